@@ -2,6 +2,7 @@ package pqarrow
 
 import (
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -20,6 +21,9 @@ type OpenOptions struct {
 	// microseconds in a file that Spark wrote. A value outside the unit's range is an
 	// error. So are finer digits, unless the unit is set here: they are then dropped.
 	Int96Unit format.TimeUnit
+	// TrustStatistics says which statistics filters and aggregates rely on. The
+	// default is those that the file's writer is known to get right.
+	TrustStatistics stats.Policy
 	// Decryption supplies the keys of an encrypted file.
 	Decryption *pages.Decryption
 	// Counters count the reading of the footer, and of whatever has no
