@@ -146,19 +146,6 @@ func (w *Writer) writePage(page *SealedPage, ordinal int, m *format.ColumnMetaDa
 	return w.out.err
 }
 
-// finishChunk writes a chunk's bloom filter, which completes its metadata.
-func (w *Writer) finishChunk(chunk *writtenChunk, column int) error {
-	if len(chunk.bloom) > 0 {
-		if err := w.writeBloom(chunk); err != nil {
-			return err
-		}
-	}
-	if chunk.cipher == nil {
-		return nil
-	}
-	return w.encryptor.protectMetadata(chunk, column)
-}
-
 func (w *Writer) writeBloom(chunk *writtenChunk) (err error) {
 	header := format.BloomFilterHeader{
 		NumBytes:  int32(len(chunk.bloom)),

@@ -41,18 +41,21 @@ func keep(kept *[]byte, index format.Structure, cipher *crypt.Chunk, module cryp
 }
 
 // writePageIndex writes all column indexes and then all offset indexes, and
-// points the chunks at them.
-func (w *Writer) writePageIndex() error {
-	if len(w.offsetIndexes) == 0 {
-		return nil
-	}
-	columnStart, offsetStart := w.out.offset, w.out.offset+int64(len(w.columnIndexes))
+// returns where each kind starts.
+func (w *Writer) writePageIndex() (columnStart, offsetStart int64) {
+	columnStart, offsetStart = w.out.offset, w.out.offset+int64(len(w.columnIndexes))
 	w.out.write(w.columnIndexes)
 	w.out.write(w.offsetIndexes)
 	w.columnIndexes, w.offsetIndexes = nil, nil
+	return columnStart, offsetStart
+}
+
+// finishChunks gives the chunks' metadata what only the end of the file settles,
+// and then encrypts it if it is to be.
+func (w *Writer) finishChunks(columnStart, offsetStart int64) error {
 	for g := range w.footer.RowGroups {
 		group := &w.footer.RowGroups[g]
-		var moved format.Chunks
+		var finished format.Chunks
 		for i := range group.Columns.Len() {
 			entry, err := group.Columns.At(i)
 			if err != nil {
@@ -60,11 +63,31 @@ func (w *Writer) writePageIndex() error {
 			}
 			entry.ColumnIndexOffset.Value += columnStart
 			entry.OffsetIndexOffset.Value += offsetStart
-			moved.Append(entry)
+			if s := &entry.MetaData.Value.Statistics.Value; w.unbounded[i] {
+				*s = format.Statistics{NullCount: s.NullCount, NaNCount: s.NaNCount, DistinctCount: s.DistinctCount}
+			}
+			if err := w.protectChunk(entry, g, i); err != nil {
+				return err
+			}
+			finished.Append(entry)
 		}
-		group.Columns = moved
+		group.Columns = finished
 	}
 	return nil
+}
+
+func (w *Writer) protectChunk(entry *format.ColumnChunk, rowGroup, column int) error {
+	if w.encryptor == nil {
+		return nil
+	}
+	cipher, err := w.encryptor.cipher(rowGroup, column)
+	if cipher == nil || err != nil {
+		return err
+	}
+	chunk := writtenChunk{entry: *entry, cipher: cipher}
+	err = w.encryptor.protectMetadata(&chunk, column)
+	*entry = chunk.entry
+	return err
 }
 
 func (w *Writer) writeFooter() (err error) {

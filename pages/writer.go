@@ -37,6 +37,8 @@ type Writer struct {
 	encryptor *encryptor // nil unless the file is encrypted
 	closed    bool
 
+	unbounded map[int]bool // the leaves given to OmitBounds
+
 	open []writtenChunk // the chunks of the unfinished row group
 	// The page index waits, encoded, for its place before the footer.
 	columnIndexes, offsetIndexes []byte
@@ -120,6 +122,17 @@ func (w *Writer) Pad(n int64) error {
 	})
 }
 
+// OmitBounds leaves the minimum and maximum out of the statistics of all of a
+// leaf's chunks, those already written included. Their counts and column indexes
+// stay. Call it when a chunk has values but no bounds, since some readers take a
+// file's bounds from the chunks that have any.
+func (w *Writer) OmitBounds(column int) {
+	if w.unbounded == nil {
+		w.unbounded = map[int]bool{}
+	}
+	w.unbounded[column] = true
+}
+
 // EndRowGroup ends a row group, each of whose chunks must hold the given rows,
 // and writes its bloom filters. The sorting columns may be nil.
 func (w *Writer) EndRowGroup(rows int64, sorting []format.SortingColumn) error {
@@ -164,8 +177,10 @@ func (w *Writer) endRowGroup(group format.RowGroup) error {
 		m := &chunk.entry.MetaData.Value
 		group.TotalByteSize += m.TotalUncompressedSize
 		group.TotalCompressedSize = format.Some(group.TotalCompressedSize.Value + m.TotalCompressedSize)
-		if err := w.finishChunk(chunk, i); err != nil {
-			return err
+		if len(chunk.bloom) > 0 {
+			if err := w.writeBloom(chunk); err != nil {
+				return err
+			}
 		}
 		group.Columns.Append(&chunk.entry)
 	}
@@ -189,7 +204,7 @@ func (w *Writer) Close(metadata []format.KeyValue) error {
 		if len(metadata) > 0 {
 			w.footer.KeyValueMetadata = metadata
 		}
-		if err := w.writePageIndex(); err != nil {
+		if err := w.finishChunks(w.writePageIndex()); err != nil {
 			return err
 		}
 		return w.writeFooter()

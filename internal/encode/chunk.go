@@ -14,6 +14,7 @@ type chunk struct {
 	out    pages.ChunkWriter
 	info   pages.ChunkInfo
 	pages  int
+	values int64 // that are not null
 
 	stats  *stats.Accumulator
 	index  stats.IndexBuilder
@@ -33,6 +34,7 @@ func (k *chunk) add(p *page) error {
 	}
 	c := k.column
 	k.pages++
+	k.values += int64(p.values)
 	k.addHashes(p.hashes)
 	if !c.Statistics {
 		return k.out.Append(p.sealed)
@@ -85,6 +87,11 @@ func (k *chunk) addDictionary(d *dictionary) error {
 		k.hashes = stats.AppendHashes(k.hashes, c.Leaf, d.plain)
 	}
 	return k.out.WriteDictionary(d.plain, d.n)
+}
+
+// lacksBounds reports whether a finished chunk has statistics and values, but no bounds.
+func (k *chunk) lacksBounds() bool {
+	return k.column.Statistics && k.values > 0 && k.info.Statistics.Value.MinValue == nil
 }
 
 // finish fills in info, after the last page.

@@ -25,6 +25,7 @@ type Writer struct {
 	out     *pages.Writer
 	columns []*Column
 	planner planner
+	rows    int64
 }
 
 // NewWriter returns a Writer for the leaves of out's schema.
@@ -43,6 +44,9 @@ const bytesPerThread = 128 << 10
 // not be used.
 func (w *Writer) Write(ctx context.Context, parts []Part, flush bool) error {
 	c := &crew{Writer: w, ctx: ctx, groups: w.planner.plan(parts, flush)}
+	for _, part := range parts {
+		w.rows += int64(part.Rows)
+	}
 	var work int64
 	for _, g := range c.groups {
 		work += g.work()
@@ -100,6 +104,10 @@ func (w *Writer) writeChunk(g *group, leaf int) error {
 	if leaf < len(w.columns) {
 		k := g.encoders[leaf].chunk
 		g.encoders[leaf] = nil
+		if k.lacksBounds() {
+			// iceberg-go takes a file's bounds from the chunks that have any, and would lose this one's rows.
+			w.out.OmitBounds(leaf)
+		}
 		if err := w.out.WriteChunk(&k.out, &k.info); err != nil || leaf+1 < len(w.columns) {
 			return err
 		}
@@ -127,6 +135,9 @@ func (w *Writer) align(g *group) error {
 	}
 	return nil
 }
+
+// Rows returns how many rows the Writer has been given.
+func (w *Writer) Rows() int64 { return w.rows }
 
 // Buffered estimates the bytes that the open row group will take.
 func (w *Writer) Buffered() (bytes int64) {
