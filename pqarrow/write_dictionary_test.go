@@ -80,7 +80,7 @@ func TestArrowDictionariesThatChange(t *testing.T) {
 		{"ordered, in conflict", categories(true), `["z", "x"]`, `["z", "y", "x"]`, [][]string{{"z", "x"}, {"z", "y", "x"}}},
 		{"kept", keptCategories(), `["z", "y", "x"]`, `["x", "w", "z"]`, [][]string{{"y", "w"}}},
 	} {
-		file := storeBatches(t, &pqarrow.WriteOptions{DictionaryBytes: 1},
+		file := storeBatches(t, &pqarrow.WriteOptions{DictionaryBytes: 10},
 			dictionaryBatch(t, c.field, c.first, `[1, null, 1]`), dictionaryBatch(t, c.field, c.second, `[1]`))
 		expectEqual(t, c.name, c.want, file.dictionaries())
 		expectEqual(t, c.name, []string{"dictionary", "RLE_DICTIONARY"}, file.outline(0, 0))

@@ -14,9 +14,14 @@ type WriteOptions struct {
 	// Level is the codec's level, or 0 for its default.
 	Level int
 	// Dictionary is by default used where it pays. On uses it up to
-	// DictionaryBytes even where it does not. Off expands Arrow dictionaries too,
-	// which loses their order and their unused entries.
+	// DictionaryBytes even where it does not. A dictionary that a reader kept is
+	// judged like a dense column. One that the schema declares is written whole,
+	// unless Off, which loses its order and its unused entries.
 	Dictionary Switch
+	// DropUnusedEntries writes only those entries of a declared dictionary that a
+	// row group uses, in their order. Without it, the values of rows that were
+	// filtered out remain in the file.
+	DropUnusedEntries bool
 	// Statistics are bounds, counts and sizes, and are written unless Off.
 	Statistics Switch
 	// Columns overrides the above by dotted name. A struct, list or map stands for
@@ -36,8 +41,8 @@ type WriteOptions struct {
 	// PageBytes is the most that a page's values take before they are encoded,
 	// unless it holds a single row. The default is 1 MiB.
 	PageBytes int
-	// DictionaryBytes is the size past which a dense column gives up its
-	// dictionary for the rest of the row group. The default is 1 MiB.
+	// DictionaryBytes is the size past which a column gives up a dictionary that
+	// is not declared, for the rest of the row group. The default is 1 MiB.
 	DictionaryBytes int
 	// BoundBytes is the length to which bounds of text and binary columns are
 	// shortened. The default is 64.
@@ -48,15 +53,21 @@ type WriteOptions struct {
 	// SortedBy records that every row group is in this order. It is not checked.
 	SortedBy []SortKey
 	// Metadata is added to the schema's, and replaces its keys of the same name.
+	// It is written as it is, whereas a key of the schema's that describes the
+	// data, such as Spark's or pandas', is corrected or dropped if it does not fit.
 	Metadata map[string]string
 	// CreatedBy replaces Chevron's name in the footer. parquet-java ignores
 	// statistics unless it has the form "<app> version <x.y.z> (build <hash>)".
+	// Chevron's name then goes under the footer key "chevron:writer".
 	CreatedBy string
 	// Int96 stores timestamps as INT96, for old versions of Hive and Impala.
 	Int96 bool
 	// TotalOrder gives the bounds of floats in IEEE 754 total order, and gives
-	// INT96 bounds at all. Readers that do not know these orders ignore the bounds.
-	// Without it, a chunk that holds a NaN has no bounds.
+	// INT96 bounds at all. Without it, a column that holds a NaN has no chunk bounds.
+	//
+	// Set it only if every reader of the file knows these orders. DuckDB 1.5 and
+	// Spark 4.1 do not, and their filters lose rows that hold NaN. Polars refuses
+	// a file with the INT96 order.
 	TotalOrder bool
 
 	// SkipPageIndex, SkipChecksums and SkipArrowSchema leave those out. Without

@@ -145,6 +145,7 @@ func (o *WriteOptions) column(leaf *shred.Column, c ColumnOptions) *encode.Colum
 		Column:          leaf,
 		ChunkOptions:    pages.ChunkOptions{Codec: c.Codec, Level: c.Level, V2: o.PageVersion == 2, SkipChecksums: o.SkipChecksums},
 		Encoding:        c.Encoding,
+		DropUnused:      o.DropUnusedEntries && leaf.Declared != nil,
 		PageRows:        cmp.Or(o.PageRows, defaultPageRows),
 		PageBytes:       cmp.Or(o.PageBytes, defaultPageBytes),
 		DictionaryBytes: cmp.Or(o.DictionaryBytes, defaultDictionaryBytes),

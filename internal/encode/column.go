@@ -14,6 +14,8 @@ type Column struct {
 	// Encoding is that of the pages that do not hold dictionary indices.
 	Encoding   format.Encoding
 	Dictionary DictionaryUse
+	// DropUnused leaves out the entries of a declared dictionary that a chunk does not use.
+	DropUnused bool
 
 	PageRows, PageBytes, DictionaryBytes int
 
@@ -27,7 +29,8 @@ type Column struct {
 // DictionaryUse says when a chunk has a dictionary.
 type DictionaryUse uint8
 
-// Values that arrive in an Arrow dictionary stay in one, unless the use is Never.
+// A declared dictionary stays one, unless the use is Never. A kept one is judged
+// as its values would be.
 const (
 	Never       DictionaryUse = iota
 	WhereItPays               // and up to DictionaryBytes

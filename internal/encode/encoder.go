@@ -13,6 +13,8 @@ type encoder struct {
 	indexer *indexer // nil while there is no dictionary, and once it is written
 	page    *page    // the one being filled
 	sealing []*page  // in order
+	// unnumbered are the pages that wait until it is known which entries the chunk uses.
+	unnumbered []*page
 
 	// The last piece's rows and size, by which the next is cut to fit.
 	lastRows, lastSize int
@@ -71,7 +73,7 @@ func (e *encoder) request(data arrow.ArrayData, from, end int) shred.Request {
 // add puts a piece in the page, and returns the row after it.
 func (e *encoder) add(w *worker, piece *shred.Piece, from int) (int, error) {
 	p := e.page
-	e.lastRows, e.lastSize = piece.Rows, max(len(piece.Plain), 4*len(piece.Indices), piece.Levels)
+	e.lastRows, e.lastSize = piece.Rows, max(piece.Size, piece.Levels)
 	if p.rows > 0 && p.size+e.lastSize > e.column.PageBytes {
 		// A large row starts a page. It is shredded again, as that may end the dictionary.
 		return from, e.endPage(w, false)
@@ -104,7 +106,16 @@ func (e *encoder) endPage(w *worker, last bool) error {
 			return err
 		}
 	}
-	e.page, e.sealing = newPage(e.column, &e.chunk.out), append(e.sealing, p)
+	e.page = newPage(e.column, &e.chunk.out)
+	if p.indexed && e.column.DropUnused {
+		e.unnumbered = append(e.unnumbered, p)
+		return nil
+	}
+	return e.seal(w, p)
+}
+
+func (e *encoder) seal(w *worker, p *page) error {
+	e.sealing = append(e.sealing, p)
 	w.seal(p)
 	return e.collect(w, w.backlog())
 }
@@ -140,6 +151,14 @@ func (e *encoder) finish(w *worker) error {
 			return err
 		}
 	}
+	if e.unnumbered != nil {
+		e.indexer.dropUnused(e.unnumbered)
+	}
+	for _, p := range e.unnumbered {
+		if err := e.seal(w, p); err != nil {
+			return err
+		}
+	}
 	if e.indexer != nil {
 		if err := e.endDictionary(); err != nil {
 			return err
@@ -159,6 +178,9 @@ func (e *encoder) size() int64 {
 	if e.indexer != nil {
 		size += int64(e.indexer.dictionary.cost(len(e.page.indices)))
 	}
+	for _, p := range e.unnumbered {
+		size += int64(p.size)
+	}
 	return size
 }
 
@@ -170,5 +192,5 @@ func (e *encoder) release() {
 	if e.page != nil {
 		e.page.release()
 	}
-	e.indexer, e.page = nil, nil
+	e.indexer, e.page, e.unnumbered = nil, nil, nil
 }

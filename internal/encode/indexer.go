@@ -12,7 +12,6 @@ type indexer struct {
 	column     *Column
 	dictionary dictionary
 	source     source // the Arrow dictionary that the values come in, if any
-	pinned     bool   // by having had a source
 
 	pages   int // that hold indices
 	entries int // that those pages may refer to
@@ -26,7 +25,7 @@ var idleIndexers = sync.Pool{New: func() any { return new(indexer) }}
 
 func newIndexer(c *Column) *indexer {
 	x := idleIndexers.Get().(*indexer)
-	x.column, x.pinned, x.pages, x.entries, x.values = c, false, 0, 0, 0
+	x.column, x.pages, x.entries, x.values = c, 0, 0, 0
 	x.dictionary.reset(c.Leaf.Width())
 	return x
 }
@@ -42,12 +41,12 @@ func (x *indexer) release() {
 // add appends a piece's values to a page, as indices.
 func (x *indexer) add(w *worker, p *page, piece *shred.Piece) (err error) {
 	x.values += piece.Values
+	p.plainSize += piece.Size
 	if piece.Dictionary != nil {
 		p.indices, err = x.translate(w, p.indices, piece.Indices)
 		return err
 	}
 	p.indices = x.dictionary.appendIndices(p.indices, piece.Plain, piece.Values)
-	p.plainSize += len(piece.Plain)
 	return nil
 }
 
@@ -55,7 +54,7 @@ func (x *indexer) add(w *worker, p *page, piece *shred.Piece) (err error) {
 // on. If that is given up, the page gets its values back.
 func (x *indexer) endPage(p *page, last bool) bool {
 	d := &x.dictionary
-	if !x.pinned && x.loses(p, last) {
+	if x.column.Declared == nil && x.loses(p, last) {
 		p.staged = d.appendValues(p.staged, p.indices)
 		p.plain = p.staged
 		d.truncate(x.entries)
@@ -66,12 +65,10 @@ func (x *indexer) endPage(p *page, last bool) bool {
 	if x.column.Statistics {
 		x.measure(p)
 	}
-	return x.column.Declared != nil || len(d.plain) < maxKeptDictionary
+	return true
 }
 
 const (
-	// maxKeptDictionary keeps a dictionary page well under the format's 2 GiB.
-	maxKeptDictionary = 1 << 30
 	// enoughRepeats is how many must be expected for their absence to mean something.
 	enoughRepeats = 32
 	// textSlack is what a dictionary of byte arrays may lose. One plain chunk,
@@ -104,7 +101,7 @@ func (x *indexer) loses(p *page, last bool) bool {
 // measure finds a page's statistics from the entries that it uses.
 func (x *indexer) measure(p *page) {
 	d := &x.dictionary
-	if x.pinned {
+	if x.column.Declared != nil {
 		p.plainSize = d.plainSize(p.indices)
 	}
 	x.distinct = d.appendDistinct(x.distinct[:0], p.indices)
@@ -113,5 +110,30 @@ func (x *indexer) measure(p *page) {
 		p.stats.Reset() // each NaN counts
 		x.plain = d.appendValues(x.plain[:0], p.indices)
 		p.stats.Add(x.plain, len(p.indices))
+	}
+}
+
+// dropUnused leaves the dictionary only the entries that the pages use, in their
+// order, and renumbers the pages' indices. No value can be added afterwards.
+func (x *indexer) dropUnused(pages []*page) {
+	d := &x.dictionary
+	numbers := make([]uint32, d.n)
+	for _, p := range pages {
+		for _, i := range p.indices {
+			numbers[i] = 1
+		}
+	}
+	var used []uint32
+	for i, mark := range numbers {
+		if mark != 0 {
+			numbers[i], used = uint32(len(used)), append(used, uint32(i))
+		}
+	}
+	d.n, d.plain = len(used), d.appendValues(nil, used)
+	for _, p := range pages {
+		p.entries = d.n
+		for i, index := range p.indices {
+			p.indices[i] = numbers[index]
+		}
 	}
 }

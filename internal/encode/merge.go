@@ -7,11 +7,11 @@ import (
 	"github.com/chevron/chevron/internal/shred"
 )
 
-// A merge foresees what a chunk's dictionary becomes as the Arrow dictionary
+// A merge foresees what a chunk's dictionary becomes as a declared dictionary
 // changes from batch to batch.
 type merge struct {
 	last      held
-	positions map[string]int // of a declared dictionary's entries, once it has changed
+	positions map[string]int // of the entries, once it has changed
 }
 
 func (m *merge) reset() {
@@ -21,9 +21,9 @@ func (m *merge) reset() {
 
 // add takes the dictionary of the next rows, which may be nil, and returns about
 // how many bytes it adds. The first counts as none, since every row group must
-// have room for one. It reports false if a declared dictionary would lose its
+// have room for one. It reports false if the dictionary would lose its
 // order or outgrow its index type.
-func (m *merge) add(entries arrow.ArrayData, declared *arrow.DictionaryType, rows int) (bytes int64, ok bool) {
+func (m *merge) add(entries arrow.ArrayData, declared *arrow.DictionaryType) (bytes int64, ok bool) {
 	if entries == nil || entries.Len() == 0 {
 		return 0, true
 	}
@@ -35,18 +35,15 @@ func (m *merge) add(entries arrow.ArrayData, declared *arrow.DictionaryType, row
 	if !m.last.set(entries) || previous == nil {
 		return 0, true
 	}
-	added := min(rows, entries.Len())
-	if declared != nil {
-		if m.positions == nil {
-			m.positions = map[string]int{}
-			m.enter(previous)
-		}
-		before := len(m.positions)
-		if inOrder := m.enter(entries); declared.Ordered && !inOrder || len(m.positions) > arrays.MaxEntries(declared.IndexType) {
-			return 0, false
-		}
-		added = len(m.positions) - before
+	if m.positions == nil {
+		m.positions = map[string]int{}
+		m.enter(previous)
 	}
+	before := len(m.positions)
+	if inOrder := m.enter(entries); declared.Ordered && !inOrder || len(m.positions) > arrays.MaxEntries(declared.IndexType) {
+		return 0, false
+	}
+	added := len(m.positions) - before
 	return arrays.Size(entries, 0, entries.Len()) / int64(entries.Len()) * int64(added), true
 }
 

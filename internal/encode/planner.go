@@ -20,15 +20,6 @@ type Slice struct {
 	From int
 }
 
-// size returns the Arrow bytes of n rows, and sets each column's share.
-func (p *Part) size(shares []int64, from, n int) (size int64) {
-	for i, s := range p.Columns {
-		shares[i] = arrays.Size(s.Data, s.From+from, s.From+from+n)
-		size += shares[i]
-	}
-	return size
-}
-
 // A segment is the rows of a part that go to one row group.
 type segment struct {
 	part       *Part
@@ -105,15 +96,15 @@ func (p *planner) end() {
 func (p *planner) take(part *Part, from int) int {
 	g := p.open
 	n := int(min(int64(part.Rows-from), p.maxRows-g.rows))
-	if !p.mergeDictionaries(part, n) {
+	if !p.mergeDictionaries(part) {
 		p.end()
 		return 0
 	}
-	size := part.size(p.shares, from, n)
+	size := p.size(part, from, n)
 	full := size > p.maxBytes-g.bytes
 	if full {
 		n = p.fit(part, from, n)
-		size = part.size(p.shares, from, n)
+		size = p.size(part, from, n)
 	}
 	if n > 0 {
 		g.segments, g.rows, g.bytes = append(g.segments, segment{part, from, n}), g.rows+int64(n), g.bytes+size
@@ -127,10 +118,25 @@ func (p *planner) take(part *Part, from int) int {
 	return n
 }
 
+// size returns the Arrow bytes of n rows, and sets each column's share. A kept
+// dictionary counts as its values, since it may be written as those.
+func (p *planner) size(part *Part, from, n int) (size int64) {
+	field := -1
+	for _, c := range p.columns {
+		if c.Field != field {
+			field = c.Field
+			s := part.Columns[field]
+			p.shares[field] = arrays.SizeAs(s.Data, c.Type, s.From+from, s.From+from+n)
+			size += p.shares[field]
+		}
+	}
+	return size
+}
+
 // fit returns how many of n rows the open group has the bytes for.
 func (p *planner) fit(part *Part, from, n int) int {
 	g := p.open
-	n = sort.Search(n, func(i int) bool { return part.size(p.shares, from, i+1) > p.maxBytes-g.bytes })
+	n = sort.Search(n, func(i int) bool { return p.size(part, from, i+1) > p.maxBytes-g.bytes })
 	if g.rows == 0 {
 		return max(n, 1)
 	}
@@ -138,13 +144,13 @@ func (p *planner) fit(part *Part, from, n int) int {
 }
 
 // mergeDictionaries reports whether the open group's chunks can take the
-// dictionaries of n more rows, and counts what they add.
-func (p *planner) mergeDictionaries(part *Part, n int) bool {
+// declared dictionaries of a part, and counts what they add.
+func (p *planner) mergeDictionaries(part *Part) bool {
 	for i, c := range p.columns {
-		if c.Dictionary == Never {
+		if c.Dictionary == Never || c.Declared == nil {
 			continue
 		}
-		added, ok := p.merges[i].add(c.Column.Dictionary(part.Columns[c.Field].Data), c.Declared, n)
+		added, ok := p.merges[i].add(c.Column.Dictionary(part.Columns[c.Field].Data), c.Declared)
 		if !ok {
 			return false
 		}

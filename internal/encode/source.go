@@ -46,7 +46,6 @@ func (x *indexer) adopt(w *worker, dictionary arrow.ArrayData) error {
 	if !s.set(dictionary) || dictionary == nil {
 		return nil
 	}
-	x.pinned = true
 	s.entries, _ = extend(s.entries[:0], dictionary.Len())
 	vector.Fill(cast.Bytes(s.entries), cast.Bytes([]uint32{unmapped}))
 	if x.column.Declared == nil {

@@ -21,6 +21,7 @@ import (
 // read-only, so safe to share.
 type Column struct {
 	Field int
+	Type  arrow.DataType // the top-level field's, as declared
 	Leaf  *format.Node
 	// Declared is the dictionary type that the schema gives the leaf, if any.
 	Declared *arrow.DictionaryType
@@ -41,7 +42,7 @@ type step struct {
 func Columns(declared *arrow.Schema, stored *format.Schema) []*Column {
 	columns := make([]*Column, 0, len(stored.Leaves))
 	for i, node := range stored.Root.Children {
-		columns = appendColumns(columns, Column{Field: i}, declared.Field(i).Type, node)
+		columns = appendColumns(columns, Column{Field: i, Type: declared.Field(i).Type}, declared.Field(i).Type, node)
 	}
 	return columns
 }

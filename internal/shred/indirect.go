@@ -2,6 +2,7 @@ package shred
 
 import (
 	"fmt"
+	"math"
 	"sort"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,20 +23,30 @@ func (s *Shredder) followIndices(data arrow.ArrayData, dt *arrow.DictionaryType)
 }
 
 // keepIndices ends the piece in indices.
-func (s *Shredder) keepIndices(data arrow.ArrayData, dt *arrow.DictionaryType, leaf *format.Node) error {
+func (s *Shredder) keepIndices(data arrow.ArrayData, dt *arrow.DictionaryType, c *Column) error {
 	indices, err := s.selectedIndices(data, dt)
-	if err != nil || !s.fits(4*len(indices)) {
+	if err != nil {
 		return err
 	}
 	entries := data.Dictionary()
 	if validity(entries) != nil {
 		widen(s.rows.setList(len(indices)), indices)
 		s.rows.shift(entries.Offset())
-		err = s.dropNulls(entries, leaf)
+		err = s.dropNulls(entries, c.Leaf)
 		s.rows.shift(-entries.Offset())
 		indices = widen(sized(&s.indices, s.rows.n), s.rows.rows())
 	}
-	s.piece.Values, s.piece.Dictionary, s.piece.Indices = len(indices), entries, indices
+	size := int64(len(indices)) * int64(c.Leaf.Width())
+	switch {
+	case c.Declared != nil:
+		size = 4 * int64(len(indices))
+	case c.Leaf.Type.Value == format.ByteArray:
+		size = prefix*int64(len(indices)) + arrays.EntryBytes(entries, indices)
+	}
+	s.piece.Size = int(min(size, math.MaxInt))
+	if s.fits(s.piece.Size) {
+		s.piece.Values, s.piece.Dictionary, s.piece.Indices = len(indices), entries, indices
+	}
 	return err
 }
 

@@ -26,6 +26,9 @@ type Piece struct {
 	Plain      []byte
 	Dictionary arrow.ArrayData
 	Indices    []uint32
+	// Size is what the values count for in a page: their bytes as PLAIN, but only
+	// those of the indices if the dictionary is declared.
+	Size int
 }
 
 // A Request says what to shred.
@@ -97,7 +100,7 @@ func (s *Shredder) descend(r Request) error {
 		switch dt := arrays.Storage(data.DataType()).(type) {
 		case *arrow.DictionaryType:
 			if r.Indices && holdsValues(dt.ValueType) {
-				return s.keepIndices(data, dt, path[0].node)
+				return s.keepIndices(data, dt, r.Column)
 			}
 			if err := s.followIndices(data, dt); err != nil {
 				return err
@@ -115,6 +118,7 @@ func (s *Shredder) descend(r Request) error {
 			var err error
 			s.piece.Values = s.rows.n
 			s.piece.Plain, err = s.values(r.Column, data)
+			s.piece.Size = len(s.piece.Plain)
 			return err
 		}
 	}
