@@ -28,7 +28,7 @@ func (f *File) Schema(ctx context.Context, options *ReadOptions) (*arrow.Schema,
 	if err != nil {
 		return nil, f.place(err)
 	}
-	return tree.Schema(), nil
+	return schema.Corrected(tree.Schema(), f.change(&o)), nil
 }
 
 // readTree returns the stored fields of a read, in the form that they are returned in.

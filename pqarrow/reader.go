@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/scan"
+	"github.com/chevron/chevron/internal/schema"
 )
 
 // NewReader returns a reader of the file's rows, for use by one goroutine. The
@@ -69,7 +70,7 @@ func (f *File) newReader(ctx context.Context, o ReadOptions, m manner) (*reader,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: f, schema: tree.Schema()}
+	r := &reader{file: f, schema: schema.Corrected(tree.Schema(), f.change(&o))}
 	r.records = scan.NewRecords(plan, r.schema, tree.Fields)
 	r.Retain()
 	return r, nil

@@ -1,7 +1,7 @@
 package pqarrow
 
 import (
-	"errors"
+	"fmt"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -17,47 +17,66 @@ import (
 // footerKeys are a file's key-value metadata. Each goes both into the footer and
 // into ARROW:schema, as pyarrow looks in one place or the other.
 type footerKeys struct {
-	declared     *arrow.Schema
-	keys, values []string
-	hinted       bool
-	hint         string // empty when out of date
+	declared *arrow.Schema
+	given    []format.KeyValue // by the user, in order
+	hint     string            // of declared; empty if none is written
+	int96    bool
+	renamed  bool // whether created_by is the user's
 }
 
 // start fails now on a schema that could not be encoded at the end.
-func (f *footerKeys) start(declared *arrow.Schema, hinted bool) (err error) {
-	metadata := declared.Metadata()
-	f.declared, f.keys, f.values, f.hinted = declared, slices.Clone(metadata.Keys()), slices.Clone(metadata.Values()), hinted
-	if hinted {
+func (f *footerKeys) start(declared *arrow.Schema, o *WriteOptions) (err error) {
+	f.declared, f.int96, f.renamed = declared, o.Int96, o.CreatedBy != ""
+	if !o.SkipArrowSchema {
 		f.hint, err = arrowschema.Encode(declared)
 	}
 	return err
 }
 
 func (f *footerKeys) set(key, value string) error {
-	if key == schema.HintKey {
-		return errors.New("the metadata key ARROW:schema is the writer's own")
+	if key == schema.HintKey || key == schema.WriterKey {
+		return fmt.Errorf("the metadata key %s is the writer's own", key)
 	}
-	if i := slices.Index(f.keys, key); i >= 0 {
-		f.values[i] = value
-	} else {
-		f.keys, f.values = append(f.keys, key), append(f.values, value)
-	}
-	f.hint = ""
+	f.given = withPair(f.given, key, value)
 	return nil
 }
 
-func (f *footerKeys) finish() (pairs []format.KeyValue, err error) {
-	for i, key := range f.keys {
-		pairs = append(pairs, format.KeyValue{Key: key, Value: format.Some(f.values[i])})
+func withPair(pairs []format.KeyValue, key, value string) []format.KeyValue {
+	if i := slices.IndexFunc(pairs, func(kv format.KeyValue) bool { return kv.Key == key }); i >= 0 {
+		pairs[i].Value = format.Some(value)
+		return pairs
 	}
-	if !f.hinted {
-		return pairs, nil
+	return append(pairs, format.KeyValue{Key: key, Value: format.Some(value)})
+}
+
+// finish returns the schema's keys, made to fit a file of so many rows, and the user's.
+func (f *footerKeys) finish(rows int64) (pairs []format.KeyValue, err error) {
+	inherited := schema.MetadataOfFile(f.declared, rows, f.int96)
+	for i, key := range inherited.Keys() {
+		pairs = append(pairs, format.KeyValue{Key: key, Value: format.Some(inherited.Values()[i])})
 	}
-	if f.hint == "" {
-		metadata := arrow.NewMetadata(f.keys, f.values)
-		f.hint, err = arrowschema.Encode(arrow.NewSchema(f.declared.Fields(), &metadata))
+	for _, kv := range f.given {
+		pairs = withPair(pairs, kv.Key, kv.Value.Value)
 	}
-	return append(pairs, format.KeyValue{Key: schema.HintKey, Value: format.Some(f.hint)}), err
+	if f.hint != "" {
+		if f.given != nil || !inherited.Equal(f.declared.Metadata()) {
+			f.hint, err = f.hintWith(pairs)
+		}
+		pairs = withPair(pairs, schema.HintKey, f.hint)
+	}
+	if f.renamed {
+		pairs = withPair(pairs, schema.WriterKey, createdBy())
+	}
+	return pairs, err
+}
+
+func (f *footerKeys) hintWith(pairs []format.KeyValue) (string, error) {
+	var keys, values []string
+	for _, kv := range pairs {
+		keys, values = append(keys, kv.Key), append(values, kv.Value.Value)
+	}
+	metadata := arrow.NewMetadata(keys, values)
+	return arrowschema.Encode(arrow.NewSchema(f.declared.Fields(), &metadata))
 }
 
 // createdBy names this build of Chevron, in the form that parquet-java parses.

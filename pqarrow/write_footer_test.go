@@ -193,7 +193,7 @@ func TestOptionalPartsOfAFile(t *testing.T) {
 		c, footer := file.chunk(0, 0), file.Metadata()
 		expectEqual(t, "left out", [4]bool{skip, skip, skip, skip}, [4]bool{
 			c.ColumnIndexRange() == pages.Range{}, c.OffsetIndexRange() == pages.Range{},
-			!file.pages(0, 0)[0].Header.CRC.Set, footer.KeyValueMetadata == nil,
+			!file.pages(0, 0)[0].Header.CRC.Set, footer.KeyValueMetadata[0].Key != "ARROW:schema",
 		})
 		expectEqual(t, "created_by", "app version 1.0.0 (build 1)", footer.CreatedBy.Value)
 		expectEqual(t, "sorting", []format.SortingColumn{{ColumnIdx: 1, NullsFirst: true}, {Descending: true}}, footer.RowGroups[0].SortingColumns)

@@ -55,7 +55,7 @@ func NewWriter(ctx context.Context, sink io.Writer, s *arrow.Schema, options *Wr
 	if err := w.start(sink, declared, o); err != nil {
 		return nil, err
 	}
-	if err := w.footer.start(declared, !o.SkipArrowSchema); err != nil {
+	if err := w.footer.start(declared, o); err != nil {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
@@ -171,7 +171,7 @@ func (w *Writer) Close() error {
 		return err
 	}
 	err := w.step(func() error {
-		keys, err := w.footer.finish()
+		keys, err := w.footer.finish(w.groups.Rows())
 		if err != nil {
 			return err
 		}

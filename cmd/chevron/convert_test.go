@@ -70,7 +70,8 @@ func TestWriterFlags(t *testing.T) {
 		"--page-version", "2", "--no-checksums", "--sorted-by", "id,kind:desc:nulls-first", "--metadata", "a=b,c=d", "--no-arrow-schema",
 		"--created-by", "me", "--bound-bytes", "3", "--dictionaries", "declared")
 	meta := chevron(t, "meta", out, "--format=jsonl")
-	hasMembers(t, meta.records("file")[0], `{"row_groups": 2, "created_by": "me", "metadata": {"a": "b,c=d"}}`)
+	hasMembers(t, meta.records("file")[0], `{"row_groups": 2, "created_by": "me"}`)
+	hasMembers(t, meta.records("file")[0]["metadata"].(map[string]any), `{"a": "b,c=d", "ARROW:schema": null}`)
 	hasMembers(t, meta.records("row_group")[0], `{"rows": 5, "sorted_by": ["id", "kind:desc:nulls-first"]}`)
 	columns := meta.records("column")
 	hasMembers(t, columns[0], `{"codecs": ["ZSTD"], "encodings": ["DELTA_BINARY_PACKED", "RLE"], "has": ["index", "bloom"]}`)

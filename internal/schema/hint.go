@@ -2,7 +2,6 @@ package schema
 
 import (
 	"encoding/binary"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -14,12 +13,12 @@ import (
 // hint's, and then the footer's other keys.
 func (m *mapper) applyHint(tree *Tree) {
 	var keys, values []string
-	hinted := map[string]bool{HintKey: true}
+	hinted := map[string]bool{HintKey: true, WriterKey: true}
 	if hint := m.hint(); hint != nil {
 		tree.Fields = m.fitFields(tree.Fields, hint.Fields())
 		metadata := hint.Metadata()
 		for i, key := range metadata.Keys() {
-			if key != HintKey {
+			if key != HintKey && key != WriterKey {
 				keys, values, hinted[key] = append(keys, key), append(values, metadata.Values()[i]), true
 			}
 		}
@@ -142,7 +141,7 @@ func (m *mapper) fitTimestamp(n *Node, stored, wanted *arrow.TimestampType) arro
 	case n.Source.Type.Value == format.Int96:
 		// INT96 has no unit or zone to check the hint against. Other writers'
 		// files read as they do in pyarrow, and ours as they were written.
-		if !strings.HasPrefix(m.CreatedBy.Value, "chevron ") {
+		if !m.writtenByChevron() {
 			return stored
 		}
 		if m.Int96Unit == 0 {

@@ -4,10 +4,22 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // HintKey is the footer key that holds the Arrow schema.
 const HintKey = "ARROW:schema"
+
+// WriterKey is the footer key that names Chevron where created_by does not. It
+// is never part of an Arrow schema.
+const WriterKey = "chevron:writer"
+
+// PartitionsKey holds the Arrow schema of the columns that a file's folders stand for.
+const PartitionsKey = "chevron:partitions"
+
+// utcTime is the value of AnnotationKey for a TIME that is adjusted to UTC.
+const utcTime = "TIME_UTC"
 
 // Keys of a field's metadata.
 const (
@@ -15,7 +27,7 @@ const (
 	// Its declared type is the dictionary's value type.
 	KeptKey = "chevron:kept_dictionary"
 	// AnnotationKey names a Parquet annotation for which Arrow has no type:
-	// ENUM, BSON or FILE.
+	// ENUM, BSON, FILE or TIME_UTC.
 	AnnotationKey = "chevron:annotation"
 	// FieldIDKey holds the field's id.
 	FieldIDKey = "PARQUET:field_id"
@@ -37,4 +49,12 @@ func withKey(metadata arrow.Metadata, key, value string) arrow.Metadata {
 		return arrow.NewMetadata(keys, values)
 	}
 	return arrow.NewMetadata(append(keys, key), append(values, value))
+}
+
+// timeKeys marks a TIME that is adjusted to UTC, which Arrow's types cannot say.
+func timeKeys(t format.LogicalType) (metadata arrow.Metadata) {
+	if t.IsAdjustedToUTC {
+		return withKey(metadata, AnnotationKey, utcTime)
+	}
+	return metadata
 }

@@ -139,6 +139,8 @@ func (m *mapper) annotationKeys(t format.LogicalType) (metadata arrow.Metadata) 
 	switch t.Kind {
 	case format.LogicalEnum, format.LogicalBSON:
 		return withKey(metadata, AnnotationKey, t.Kind.String())
+	case format.LogicalTime:
+		return timeKeys(t)
 	case format.LogicalJSON:
 		return withExtension(metadata, JSONName, "")
 	case format.LogicalUUID:

@@ -25,9 +25,10 @@ func Elements(s *arrow.Schema, int96 bool) ([]format.SchemaElement, error) {
 }
 
 type elementWriter struct {
-	elements []format.SchemaElement
-	int96    bool
-	metadata arrow.Metadata
+	elements  []format.SchemaElement
+	int96     bool
+	inVariant bool
+	metadata  arrow.Metadata
 }
 
 func (w *elementWriter) group(e format.SchemaElement, children int) {
@@ -60,6 +61,10 @@ func (w *elementWriter) field(field arrow.Field, path string) error {
 		w.group(repeated, 1)
 	default:
 		w.elements = append(w.elements, e)
+	}
+	if !w.inVariant && e.LogicalType.Kind == format.LogicalVariant {
+		w.inVariant = true
+		defer func() { w.inVariant = false }()
 	}
 	for _, child := range children {
 		if err := w.field(child, path+"."+child.Name); err != nil {
@@ -137,7 +142,7 @@ func (v stored) groupAnnotation() (t format.LogicalType, err error) {
 		switch {
 		case dt.NumFields() == 0:
 			err = fault.Unsupported("Parquet cannot hold a struct without fields")
-		case v.extension == VariantName || v.extension == olderVariantName:
+		case v.isVariant():
 			t = format.LogicalType{Kind: format.LogicalVariant, SpecificationVersion: format.Some[int8](1)}
 		case v.annotation == format.LogicalFile.String():
 			t.Kind = format.LogicalFile
@@ -146,6 +151,10 @@ func (v stored) groupAnnotation() (t format.LogicalType, err error) {
 		err = errNoStorage(dt)
 	}
 	return t, err
+}
+
+func (v stored) isVariant() bool {
+	return v.extension == VariantName || v.extension == olderVariantName
 }
 
 // olderVariantName is what earlier versions of arrow-go call the variant type.

@@ -10,9 +10,9 @@ import (
 )
 
 // AsDeclared returns the schema that a file records for s: kept dictionaries go
-// back to their value types, and metadata loses an ARROW:schema of its own.
+// back to their value types, and metadata loses the keys that are the writer's own.
 func AsDeclared(s *arrow.Schema) *arrow.Schema {
-	metadata := omitKey(s.Metadata(), HintKey)
+	metadata := omitKey(omitKey(s.Metadata(), HintKey), WriterKey)
 	return arrow.NewSchema(declareFields(s.Fields()), &metadata)
 }
 
@@ -110,6 +110,12 @@ func describeField(field arrow.Field) string {
 		return "nullable " + field.Type.String()
 	}
 	return "required " + field.Type.String()
+}
+
+// Trimmed returns the test of which dictionaries lose their unused entries: the
+// kept ones, and with declared all others too.
+func Trimmed(declared bool) func(arrow.Field) bool {
+	return func(field arrow.Field) bool { return declared || markedKept(field) }
 }
 
 func markedKept(field arrow.Field) bool { return field.Metadata.FindKey(KeptKey) >= 0 }

@@ -54,6 +54,12 @@ var storedUnits = [...]format.TimeUnit{
 // leaf sets a leaf's physical type, and returns its annotation.
 func (w *elementWriter) leaf(e *format.SchemaElement, v stored) (format.LogicalType, error) {
 	s, err := w.storage(v)
+	if s.annotation.Kind == format.LogicalTime {
+		s.annotation.IsAdjustedToUTC = v.annotation == utcTime
+	}
+	if w.inVariant && err == nil {
+		s, err = variantStorage(s, v.layout)
+	}
 	e.Type = format.Some(s.physical)
 	e.TypeLength = format.Optional[int32]{Value: int32(s.length), Set: s.length > 0}
 	return s.annotation, err
@@ -84,7 +90,7 @@ func (w *elementWriter) storage(v stored) (leafStorage, error) {
 			return leafStorage{format.Int64, 0, format.LogicalType{Kind: format.LogicalTime, Unit: storedUnits[dt.Unit]}}, nil
 		}
 	case *arrow.TimestampType:
-		if w.int96 {
+		if w.int96 && !w.inVariant {
 			return leafStorage{physical: format.Int96}, nil
 		}
 		t := format.LogicalType{Kind: format.LogicalTimestamp, Unit: storedUnits[dt.Unit], IsAdjustedToUTC: dt.TimeZone != ""}

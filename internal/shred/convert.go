@@ -33,6 +33,9 @@ func conversionOf(dt arrow.DataType, leaf *format.Node) conversion {
 	case *arrow.Uint16Type:
 		return toInt32[uint16]
 	case arrow.DecimalType:
+		if leaf.Type.Value != format.FixedLenByteArray {
+			return toInteger(dt, leaf.Width())
+		}
 		return toBigEndian(dt, leaf.Width())
 	case *arrow.Date64Type:
 		return toDays
@@ -69,10 +72,32 @@ func toInt32[T integer](dst, src []byte) error {
 func toBigEndian(dt arrow.DecimalType, width int) conversion {
 	return func(dst, src []byte) error {
 		if !vector.ToBigEndian(dst, src, width, dt.BitWidth()/8) {
-			return fault.Unsupported("a value has more digits than %s allows", dt)
+			return errTooManyDigits(dt)
 		}
 		return nil
 	}
+}
+
+// toInteger stores decimals as INT32 or INT64, which are their first bytes if the
+// others only repeat the sign.
+func toInteger(dt arrow.DecimalType, width int) conversion {
+	slot := dt.BitWidth() / 8
+	return func(dst, src []byte) error {
+		for ; len(dst) > 0; dst, src = dst[width:], src[slot:] {
+			copy(dst, src[:width])
+			sign := byte(int8(src[width-1]) >> 7)
+			for _, b := range src[width:slot] {
+				if b != sign {
+					return errTooManyDigits(dt)
+				}
+			}
+		}
+		return nil
+	}
+}
+
+func errTooManyDigits(dt arrow.DecimalType) error {
+	return fault.Unsupported("a value has more digits than %s allows", dt)
 }
 
 func toDays(dst, src []byte) error {

@@ -41,3 +41,21 @@ def write(name: str, path: str) -> None:
 def assert_same(want_path: str, got_path: str) -> None:
     pd.testing.assert_frame_equal(pd.read_parquet(got_path), pd.read_parquet(want_path),
                                   check_exact=True, check_index_type=True)
+
+
+def assert_part(whole_path: str, part_path: str, names: list[str], offset: int) -> None:
+    """Check that some columns kept their dtypes, and that those of the index are still its levels."""
+    whole, part = pd.read_parquet(whole_path), pd.read_parquet(part_path)
+    levels = [name for name in whole.index.names if name in names]
+    want = whole.reset_index()[names].iloc[offset:].reset_index(drop=True)
+    pd.testing.assert_frame_equal(part, want.set_index(levels) if levels else want, check_exact=True)
+
+
+def write_numbers(path: str, value: int, bits: int) -> None:
+    dtypes = [f"int{bits}", f"Int{bits}", f"Float{bits}", f"int{bits}[pyarrow]"]
+    pd.DataFrame({f"c{i}": pd.Series([value], dtype=dtype) for i, dtype in enumerate(dtypes)}).to_parquet(path)
+
+
+def assert_merged(paths: list[str], merged_path: str) -> None:
+    want = pd.concat([pd.read_parquet(path) for path in paths], ignore_index=True)
+    pd.testing.assert_frame_equal(pd.read_parquet(merged_path), want, check_exact=True)

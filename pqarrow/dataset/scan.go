@@ -205,7 +205,7 @@ func (s *scan) project() (err error) {
 		}
 		fields = append(fields, arrow.Field{Name: name, Type: arrow.PrimitiveTypes.Int64})
 	}
-	s.schema = arrow.NewSchema(fields, &s.returned.Metadata)
+	s.schema = schema.Corrected(arrow.NewSchema(fields, &s.returned.Metadata), s.change())
 	return nil
 }
 

@@ -118,7 +118,8 @@ func (s *scan) describe() (split Split, err error) {
 		}
 	}
 	fields := slices.DeleteFunc(fieldsOf(s.all.Fields), func(f arrow.Field) bool { return !needed[f.Name] })
-	split.Schema, err = arrowschema.Encode(arrow.NewSchema(fields, &s.all.Metadata))
+	metadata := s.schema.Metadata()
+	split.Schema, err = arrowschema.Encode(arrow.NewSchema(fields, &metadata))
 	return split, err
 }
 

@@ -20,6 +20,8 @@ type divider struct {
 	schema *arrow.Schema
 	keys   []int         // the columns that become folders
 	stored *arrow.Schema // the others
+	// declared is stored without its kept dictionaries, which a file may expand.
+	declared *arrow.Schema
 }
 
 func newDivider(s *arrow.Schema, keys []string) (*divider, error) {
@@ -39,7 +41,8 @@ func newDivider(s *arrow.Schema, keys []string) (*divider, error) {
 	if d.keys != nil && len(d.keys) == s.NumFields() {
 		return nil, errors.New("every column is a partition, which leaves none for the files")
 	}
-	d.stored = d.storedSchema(s)
+	d.stored = schema.Corrected(d.storedSchema(s), schema.Change{Columns: d.keys != nil, Rows: d.keys != nil})
+	d.declared = schema.AsDeclared(d.stored)
 	return d, nil
 }
 

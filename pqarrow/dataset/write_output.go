@@ -41,7 +41,10 @@ func (o *output) start() (err error) {
 // write takes rows in slices, so that no batch is too large for the file or for memory.
 func (o *output) write(rows arrow.RecordBatch) error {
 	opts := &o.owner.opts
-	rowBytes := 1 + sizeOf(rows)/rows.NumRows()
+	rowBytes := int64(1)
+	for i, column := range rows.Columns() {
+		rowBytes += arrays.SizeAs(column.Data(), o.owner.divider.declared.Field(i).Type, 0, column.Len()) / rows.NumRows()
+	}
 	step := max(1, min(opts.FileBytes/16, opts.Memory/4)/rowBytes)
 	for from := int64(0); from < rows.NumRows(); from += step {
 		if o.file == nil {
