@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 )
+
+const totalOrderWarning = "chevron: warning: with --total-order, filters in DuckDB 1.5 and Spark 4.1 lose rows that hold NaN, " +
+	"and Polars refuses a file that has INT96"
 
 type conversion struct {
 	read  readFlags
@@ -42,6 +44,7 @@ A failure or Ctrl-C leaves OUT as it was. No input is ever replaced.`,
 	}
 	c.to.register(cmd)
 	cmd.Flags().BoolVarP(&c.quiet, "quiet", "q", false, "show no progress on a terminal")
+	dropUnusedFlag(cmd, &c.write.options.DropUnusedEntries)
 	c.write.register(cmd)
 	c.read.registerWindow(cmd)
 	c.read.register(cmd)
@@ -55,6 +58,9 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 	}
 	if err := c.write.settle(cmd, c.to.format, &c.read); err != nil {
 		return err
+	}
+	if c.write.options.TotalOrder {
+		fmt.Fprintln(cmd.ErrOrStderr(), totalOrderWarning)
 	}
 	if out != standardStream {
 		var stop context.CancelFunc
@@ -128,14 +134,5 @@ func (c *conversion) encode(ctx context.Context, sink io.Writer, source *rows) e
 		defer w.Abort()
 		return source.writeTo(w)
 	}
-	create := ipcfile.NewStreamWriter
-	if c.to.format == arrowFile {
-		create = ipcfile.NewFileWriter
-	}
-	w, err := create(sink, source.schema)
-	if err != nil {
-		return err
-	}
-	defer w.Release()
-	return source.writeTo(w)
+	return source.writeArrow(sink, c.to.format, c.write.options.DropUnusedEntries)
 }

@@ -124,7 +124,7 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	})
 	flags.StringVar(&o.CreatedBy, "created-by", "", "`TEXT` that names the writer in the footer")
 	sizeFlag(cmd, &o.BoundBytes, "bound-bytes", "shorten the bounds of text and bytes to this (default 64)")
-	flags.BoolVar(&o.TotalOrder, "total-order", false, "bound floats in IEEE 754 total order, and INT96 at all")
+	flags.BoolVar(&o.TotalOrder, "total-order", false, "bound floats in IEEE 754 total order, and INT96 at all; not every reader copes")
 	flags.BoolVar(&f.noStatistics, "no-statistics", false, "write no bounds or counts")
 	flags.BoolVar(&o.SkipPageIndex, "no-page-index", false, "write no page index")
 	flags.BoolVar(&o.SkipArrowSchema, "no-arrow-schema", false, "store no Arrow types")

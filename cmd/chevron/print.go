@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/ipcfile"
 	"github.com/chevron/chevron/internal/render"
 )
 
@@ -20,14 +19,16 @@ var printFormats = []option[printFormat]{{"table", asTable}, {"jsonl", asJSONL},
 
 // printFlags say how rows go to standard output.
 type printFlags struct {
-	format   printFormat
-	formulas bool
-	explain  bool
+	format     printFormat
+	formulas   bool
+	explain    bool
+	dropUnused bool
 }
 
 func (f *printFlags) register(cmd *cobra.Command) {
 	choiceFlag(cmd, &f.format, "format", "table (default), jsonl, csv or arrow (an IPC stream)", printFormats...)
 	cmd.Flags().BoolVar(&f.formulas, "allow-formulas", false, "in CSV, put no ' before text that a spreadsheet would run")
+	dropUnusedFlag(cmd, &f.dropUnused)
 	cmd.Flags().BoolVar(&f.explain, "explain", false, "print what would be read and skipped, in place of the result")
 }
 
@@ -41,12 +42,7 @@ func (f *printFlags) print(out *console, source *rows) error {
 		if err := out.acceptBinary(); err != nil {
 			return err
 		}
-		w, err := ipcfile.NewStreamWriter(out, source.schema)
-		if err != nil {
-			return err
-		}
-		defer w.Release()
-		return source.writeTo(w)
+		return source.writeArrow(out, arrowStream, f.dropUnused)
 	}
 	return source.writeTo(render.NewTable(out, source.schema, out.width))
 }

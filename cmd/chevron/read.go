@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/chevron/chevron/internal/render"
+	"github.com/chevron/chevron/internal/schema"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 )
@@ -94,6 +95,8 @@ type rows struct {
 	next func() (arrow.RecordBatch, error)
 	// count returns how many there are, or 0 if only reading can tell.
 	count func() int64
+	// whole says that no row of the inputs is left out.
+	whole bool
 }
 
 // A batchWriter is any of the writers: Parquet, Arrow or text.
@@ -156,7 +159,7 @@ func (f *readFlags) rows(ctx context.Context, all *inputs) (*rows, error) {
 		}
 		return n
 	}
-	return &rows{reader.Schema(), next, count}, nil
+	return &rows{reader.Schema(), next, count, o.Filter.IsZero() && o.Offset == 0 && o.Limit == 0}, nil
 }
 
 type releaser struct{ held interface{ Release() } }
@@ -182,12 +185,13 @@ func (all *inputs) arrowRows(ctx context.Context, in input) (*rows, error) {
 		}
 		return batch, err
 	}
-	return &rows{reader.Schema(), next, func() int64 { return 0 }}, nil
+	return &rows{reader.Schema(), next, func() int64 { return 0 }, true}, nil
 }
 
 // window skips some rows and, if limited, stops reading after others.
 func (r *rows) window(skip, take int64, limited bool) {
 	next := r.next
+	r.schema, r.whole = schema.Corrected(r.schema, schema.Change{Rows: true}), false
 	r.next = func() (arrow.RecordBatch, error) {
 		for !limited || take > 0 {
 			batch, err := next()

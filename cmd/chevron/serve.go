@@ -59,6 +59,7 @@ By default the server is read-only, and only this machine can reach it.`,
 	f.access.register(cmd)
 	cmd.Flags().BoolVar(&f.service.Writable, "writable", false, "let DoPut write Parquet files below DIR")
 	dictionariesFlag(cmd, &f.service.Dictionaries)
+	dropUnusedFlag(cmd, &f.service.DropUnusedEntries)
 	choiceFlag(cmd, &f.service.Compression, "compression", "compress what is sent: none (default), lz4 or zstd",
 		option[pqflight.Compression]{"none", pqflight.Uncompressed},
 		option[pqflight.Compression]{"lz4", pqflight.LZ4},

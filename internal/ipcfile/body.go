@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/encoded"
 
+	"github.com/chevron/chevron/internal/arrays"
 	"github.com/chevron/chevron/internal/cast"
 )
 
@@ -168,54 +169,9 @@ func (b *body) addRunEnds(data arrow.ArrayData, dt *arrow.RunEndEncodedType) (fr
 	return from, to
 }
 
-// addViews cuts each data buffer to the part that the rows use, since many
-// batches may point into one page. If most of that is gaps, it copies the values.
+// addViews copies the rows' values, since their buffers may hold other rows' too.
 func (b *body) addViews(data arrow.ArrayData) {
-	type span struct{ from, to int }
-	used := make([]span, len(data.Buffers())-2)
-	views := make([]arrow.ViewHeader, data.Len())
-	validity, needed, spanned := bytesOf(data, 0), 0, 0
-	for i, view := range cast.Slice[arrow.ViewHeader](slotsOf(data, 1, arrow.ViewHeaderSizeBytes)) {
-		if len(validity) > 0 && bitutil.BitIsNotSet(validity, data.Offset()+i) {
-			continue
-		}
-		if views[i] = view; !view.IsInline() {
-			s, from := &used[view.BufferIndex()], int(view.BufferOffset())
-			if s.to == 0 {
-				s.from = from
-			}
-			s.from, s.to = min(s.from, from), max(s.to, from+view.Len())
-			needed += view.Len()
-		}
-	}
-	for _, s := range used {
-		spanned += s.to - s.from
-	}
-	if needed < min(spanned/2, math.MaxInt32) {
-		b.packViews(data, views, needed)
-		return
-	}
-	for i := range views {
-		if view := &views[i]; !view.IsInline() {
-			view.SetIndexOffset(view.BufferIndex(), view.BufferOffset()-int32(used[view.BufferIndex()].from))
-		}
-	}
-	b.counts = append(b.counts, int64(len(used)))
-	b.buffers = append(b.buffers, cast.Bytes(views))
-	for i, s := range used {
-		b.buffers = append(b.buffers, bytesOf(data, 2+i)[s.from:s.to])
-	}
-}
-
-func (b *body) packViews(data arrow.ArrayData, views []arrow.ViewHeader, size int) {
-	packed := make([]byte, 0, size)
-	for i := range views {
-		if view := &views[i]; !view.IsInline() {
-			value := bytesOf(data, 2+int(view.BufferIndex()))[view.BufferOffset():][:view.Len()]
-			view.SetIndexOffset(0, int32(len(packed)))
-			packed = append(packed, value...)
-		}
-	}
-	b.counts = append(b.counts, 1)
-	b.buffers = append(b.buffers, cast.Bytes(views), packed)
+	views, buffers := arrays.PackViews(data)
+	b.counts = append(b.counts, int64(len(buffers)))
+	b.buffers = append(append(b.buffers, cast.Bytes(views)), buffers...)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 
 	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 )
 
@@ -26,8 +27,11 @@ func (s *service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGe
 			return err
 		}
 		defer reader.Release()
-		// A file's dictionaries never grow. One that happens to begin as the last did
-		// is sent whole, since not every client takes deltas.
+		if t.Where != "" || s.DropUnusedEntries {
+			reader = pqarrow.TrimDictionaries(reader, &pqarrow.TrimOptions{Declared: s.DropUnusedEntries})
+			defer reader.Release()
+		}
+		// A dictionary that has grown is sent whole, since not every client takes deltas.
 		c.rows, err = send(stream, reader, ipcfile.SenderOptions{MessageBytes: messageBytes, Compression: ipcfile.Compression(s.Compression)})
 		return err
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 
 	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/pqarrow"
 )
 
 // messageBytes is the most that a gRPC client takes unless it is told otherwise.
@@ -39,6 +40,9 @@ type SendOptions struct {
 	// default is 4 MiB.
 	MessageBytes int
 	Compression  Compression
+	// DropUnusedEntries leaves out the entries of declared dictionaries that no row
+	// uses. Those of dictionaries that a reader kept are always left out.
+	DropUnusedEntries bool
 }
 
 // Send sends a reader's schema and batches down a DoGet stream. They may have any
@@ -46,7 +50,8 @@ type SendOptions struct {
 // leaves, and does not release the reader, whose error it returns as it is.
 //
 // Large batches are cut between rows. A dictionary is sent when it changes, and as
-// deltas if it has only grown or does not fit a message.
+// deltas if it has only grown or does not fit a message. Dictionaries go through
+// [pqarrow.TrimDictionaries], which may read some MiB ahead of the client.
 //
 // The messages share a buffer, so a stream that is not gRPC's must not keep one.
 func Send(stream flight.FlightService_DoGetServer, reader array.RecordReader, opts *SendOptions) error {
@@ -57,6 +62,8 @@ func Send(stream flight.FlightService_DoGetServer, reader array.RecordReader, op
 	if err := opts.Compression.check(); err != nil {
 		return err
 	}
+	reader = pqarrow.TrimDictionaries(reader, &pqarrow.TrimOptions{Declared: opts.DropUnusedEntries})
+	defer reader.Release()
 	_, err := send(stream, reader, ipcfile.SenderOptions{
 		MessageBytes: cmp.Or(opts.MessageBytes, messageBytes), Compression: ipcfile.Compression(opts.Compression), Extend: true,
 	})

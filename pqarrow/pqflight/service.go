@@ -56,6 +56,9 @@ type Options struct {
 	Open *pqarrow.OpenOptions
 	// Dictionaries says which columns are sent as dictionaries.
 	Dictionaries pqarrow.DictionaryMode
+	// DropUnusedEntries sends only the entries of declared dictionaries that the rows
+	// use. Without it, a filtered read has those of the rows that it leaves out too.
+	DropUnusedEntries bool
 	// SplitBytes is about how much Parquet an endpoint stands for. The default is 128 MiB.
 	SplitBytes int64
 	// Compression compresses the messages of DoGet.
