@@ -57,7 +57,7 @@ var describingKeys = map[string]correction{
 	"org.apache.spark.sql.parquet.row.metadata": inJSON(correctSpark),
 
 	"pandas":      inJSON(correctPandas),
-	"geo":         inJSON(correctGeoParquet),
+	geoKey:        inJSON(correctGeoParquet),
 	"huggingface": inJSON(correctHuggingFace),
 
 	"parquet.avro.schema": inJSON(recordFits),

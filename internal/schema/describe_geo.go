@@ -1,10 +1,47 @@
 package schema
 
 import (
+	"fmt"
 	"maps"
+	"reflect"
 
 	"github.com/apache/arrow-go/v18/arrow"
 )
+
+const geoKey = "geo"
+
+// MergedMetadata returns the metadata of a file whose rows another's are added to.
+// A geometry column's coordinate system becomes unknown if the other names a
+// different one. [Corrected] does the rest, which needs no look at the other file.
+func MergedMetadata(first, other arrow.Metadata) arrow.Metadata {
+	ours, _ := first.GetValue(geoKey)
+	theirs, _ := other.GetValue(geoKey)
+	if ours == "" || theirs == "" || ours == theirs {
+		return first
+	}
+	root, others := parseObject(ours), jsonAs[object](parseObject(theirs)["columns"])
+	for name, entry := range jsonAs[object](root["columns"]) {
+		column, twin := jsonAs[object](entry), jsonAs[object](others[name])
+		if column != nil && twin != nil && !reflect.DeepEqual(crsOf(column), crsOf(twin)) {
+			column["crs"] = nil
+			first = withKey(first, geoKey, string(plainJSON(root)))
+		}
+	}
+	return first
+}
+
+// crsOf returns what identifies a column's coordinate system, which is nil if
+// that is unknown. Versions of PROJ spell one system differently, but for its id.
+func crsOf(column object) any {
+	crs, given := column["crs"]
+	if !given {
+		return defaultCRS
+	}
+	if id := jsonAs[object](jsonAs[object](crs)["id"]); id != nil {
+		return fmt.Sprint(id["authority"], ":", id["code"])
+	}
+	return crs
+}
 
 // correctGeoParquet keeps the geometry columns that are left, without what it
 // said of rows that have changed.

@@ -103,3 +103,20 @@ func TestDescribingKeysAreCorrectedOrDropped(t *testing.T) {
 		}
 	}
 }
+
+func TestMergedCoordinateSystemsThatDifferBecomeUnknown(t *testing.T) {
+	geo := func(members string) arrow.Metadata {
+		return arrow.NewMetadata([]string{"geo"}, []string{`{"columns":{"g":{` + members + `}}}`})
+	}
+	const mercator, unknown = `"crs":{"id":{"authority":"EPSG","code":3857}}`, `"crs":null`
+	for _, c := range [][3]string{
+		{mercator, `"crs":{"name":"another spelling","id":{"authority":"EPSG","code":3857}}`, mercator},
+		{``, `"crs":{"id":{"authority":"OGC","code":"CRS84"}}`, ``},
+		{``, mercator, unknown},
+		{mercator, unknown, unknown},
+	} {
+		if got := schema.MergedMetadata(geo(c[0]), geo(c[1])); !got.Equal(geo(c[2])) {
+			t.Errorf("{%s} with {%s}: got %v, want {%s}", c[0], c[1], got, c[2])
+		}
+	}
+}

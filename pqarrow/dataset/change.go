@@ -3,6 +3,8 @@ package dataset
 import (
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/internal/schema"
 )
 
@@ -19,4 +21,13 @@ func (s *scan) change() schema.Change {
 		Rows:    partial || o.RowGroups != nil || o.Split != nil || o.Rows != nil || !o.Filter.IsZero() || o.Offset > 0 || o.Limit > 0,
 		Merged:  len(s.files) > 1,
 	}
+}
+
+// mergedMetadata returns the first file's metadata, less what the others contradict.
+func mergedMetadata(surveyed []*part) arrow.Metadata {
+	metadata := surveyed[0].summary.metadata
+	for _, p := range surveyed[1:] {
+		metadata = schema.MergedMetadata(metadata, p.summary.metadata)
+	}
+	return metadata
 }

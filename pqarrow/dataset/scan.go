@@ -118,7 +118,7 @@ func (s *scan) settle(ctx context.Context, parts []*part) error {
 		}
 		surveyed := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return !p.isSurveyed() })
 		s.union = unify(surveyed, s.byID)
-		if err := s.addPartitions(s.union.fields, surveyed[0].summary.metadata); err != nil {
+		if err := s.addPartitions(s.union.fields, mergedMetadata(surveyed)); err != nil {
 			return err
 		}
 	}
