@@ -1,31 +1,27 @@
 package recycle
 
-import (
-	"strings"
-	"unsafe"
-
-	"github.com/apache/arrow-go/v18/arrow/memory"
-)
+import "github.com/apache/arrow-go/v18/arrow/memory"
 
 // Heap is arrow's Go allocator, but does not zero large buffers: a read is about
-// to fill them, and would spend a seventh of its time on writing them twice.
+// to fill them, and would spend a seventh of its time on writing them twice. With the
+// build tag purego it does zero them.
 type Heap struct{}
 
-// pageAligned is the size past which Go gives an object pages of its own.
-const pageAligned = 32 << 10
+const (
+	alignment = 64
+	// pageAligned is the size past which Go gives an object pages of its own.
+	pageAligned = 32 << 10
+)
 
 // Allocate returns size bytes, aligned to 64.
 func (Heap) Allocate(size int) []byte {
-	if size <= pageAligned {
-		return memory.NewGoAllocator().Allocate(size)
+	if size > pageAligned {
+		if buffer := uncleared(size); buffer != nil {
+			prefault(buffer)
+			return buffer
+		}
 	}
-	// A Builder is the one way to memory that the runtime has not cleared.
-	var b strings.Builder
-	b.Grow(size)
-	b.WriteByte(0)
-	buffer := unsafe.Slice(unsafe.StringData(b.String()), size)
-	prefault(buffer)
-	return buffer
+	return memory.NewGoAllocator().Allocate(size)
 }
 
 // Reallocate returns size bytes that begin as b does.

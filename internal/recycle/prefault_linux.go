@@ -1,11 +1,6 @@
 package recycle
 
-import (
-	"os"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // prefault asks for a new buffer's memory in one call, which costs half of what a
 // fault for each page does. It is only advice, so errors do not matter.
@@ -14,11 +9,13 @@ func prefault(b []byte) {
 	if len(b) < worthwhile {
 		return
 	}
-	// Memory that the heap is using again is there already.
-	var resident byte
-	lastPage := &b[(len(b)-1)&^(os.Getpagesize()-1)]
-	_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(unsafe.Pointer(lastPage)), 1, uintptr(unsafe.Pointer(&resident)))
-	if errno == 0 && resident&1 == 0 {
+	// Memory that the heap is using again is there already, and touching it causes no
+	// fault. mincore would say so too, but systemd's @system-service forbids it.
+	var before, after unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_THREAD, &before)
+	b[len(b)-1] = 0
+	_ = unix.Getrusage(unix.RUSAGE_THREAD, &after)
+	if after.Minflt != before.Minflt {
 		_ = unix.Madvise(b, unix.MADV_POPULATE_WRITE)
 	}
 }

@@ -1,0 +1,5 @@
+//go:build purego
+
+package recycle
+
+func uncleared(int) []byte { return nil }
