@@ -7,6 +7,7 @@ package codecs
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -118,7 +119,8 @@ func (c Codec) Decompress(dst, src []byte, size int) ([]byte, error) {
 	if s.decompress == nil {
 		return dst, fault.Unsupported("the codec %s is not supported", c)
 	}
-	if size < 0 {
+	// Decoders reach a little past their output, and an int may have only 32 bits.
+	if size < 0 || size > math.MaxInt-zstdSlack-len(dst) {
 		return dst, fault.Format("%s data cannot hold %d bytes", c, size)
 	}
 	if size == 0 && len(src) == 0 {
@@ -134,6 +136,9 @@ func (c Codec) Decompress(dst, src []byte, size int) ([]byte, error) {
 	}
 	return out, nil
 }
+
+// mostFrom returns how many bytes src can yield at a ratio, as far as an int can say.
+func mostFrom(src []byte, ratio int64) int { return int(min(int64(len(src))*ratio, math.MaxInt)) }
 
 func errSize(got, size int) error {
 	if got > size {

@@ -45,7 +45,7 @@ func compressLZ4(dst, src []byte, level int) (_ []byte, err error) {
 }
 
 func decompressLZ4(dst, src []byte, size int) ([]byte, error) {
-	if most := len(src) * lz4MaxRatio; size > most {
+	if most := mostFrom(src, lz4MaxRatio); size > most {
 		return dst, errSize(most, size)
 	}
 	if size == 0 && bytes.Equal(src, []byte{0}) {
@@ -76,7 +76,7 @@ var errNotHadoop = errors.New("not in Hadoop's framing")
 //
 //	uncompressed size │ block size │ block │ block size │ block …
 func decompressHadoopLZ4(dst, src []byte, size int) ([]byte, error) {
-	if size > len(src)*lz4MaxRatio {
+	if size > mostFrom(src, lz4MaxRatio) {
 		return dst, errNotHadoop
 	}
 	next := func(most int) (int, bool) {

@@ -29,7 +29,7 @@ func decompressSnappy(dst, src []byte, size int) ([]byte, error) {
 	if claimed != size {
 		return dst, errSize(claimed, size)
 	}
-	if most := len(src) * snappyMaxRatio; size > most {
+	if most := mostFrom(src, snappyMaxRatio); size > most {
 		return dst, errSize(most, size)
 	}
 	all, room := extend(dst, size)

@@ -86,7 +86,7 @@ func drain(dst []byte, r io.Reader, size int) ([]byte, error) {
 	for start := len(dst); len(dst)-start <= size; {
 		got := len(dst) - start
 		if len(dst) == cap(dst) {
-			dst = slices.Grow(dst, min(size+1-got, max(trustedSize, 3*got)))
+			dst = slices.Grow(dst, min(size+1-got, max(trustedSize, mostFrom(dst[start:], 3))))
 		}
 		n, err := r.Read(dst[len(dst):min(cap(dst), start+size+1)])
 		dst = dst[:len(dst)+n]

@@ -41,9 +41,9 @@ func compressZstd(dst, src []byte, level int) (_ []byte, err error) {
 
 func decompressZstd(dst, src []byte, size int) (_ []byte, err error) {
 	if size/zstdMaxRatio > len(src) {
-		return dst, errSize(len(src)*zstdMaxRatio, size)
+		return dst, errSize(mostFrom(src, zstdMaxRatio), size)
 	}
-	if size > cap(dst)-len(dst) && size > max(trustedSize, len(src)*zstdTrustedRatio, zstdWindow(src)) {
+	if size > cap(dst)-len(dst) && size > max(trustedSize, mostFrom(src, zstdTrustedRatio), zstdWindow(src)) {
 		return streamZstd(dst, src, size)
 	}
 	decoder, ok := zstdDecoders.Get().(*zstd.Decoder)

@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+
+	"github.com/chevron/chevron/internal/fault"
 )
 
 // A Range is a run of a file's bytes.
@@ -48,13 +51,17 @@ func (w *window) cover(offset, need, want int64) ([]byte, error) {
 	if int64(len(have)) >= need-offset {
 		return have, nil
 	}
+	const mostSpare = 1 << 20
+	if max(need, want)-offset > math.MaxInt-mostSpare {
+		return nil, fault.Unsupported("a page of %d bytes needs a 64-bit platform", need-offset)
+	}
 	size := int(max(need, want) - offset)
 	switch {
 	case w.given:
 		w.data, w.given = make([]byte, size), false
 	case size > cap(w.data):
 		// Some room to spare, as a chunk's pages differ a little in size.
-		w.data = make([]byte, size, size+min(size/8, 1<<20))
+		w.data = make([]byte, size, size+min(size/8, mostSpare))
 	}
 	w.offset, w.data = offset, w.data[:size]
 	kept := copy(w.data, have)

@@ -134,7 +134,7 @@ func (v *offsetValues) read(d *draft, w window) error {
 		return err
 	}
 	base, size := d.data.Len(), vector.SpanBytes(spans)
-	if size > math.MaxInt32 || v.width == 4 && base+size > math.MaxInt32 {
+	if size > math.MaxInt32 || v.width == 4 && size > math.MaxInt32-base {
 		return fault.Limit("a row has over 2 GiB of bytes: give its column a large type in ReadOptions.Target")
 	}
 	v.begin(d)

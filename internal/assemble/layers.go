@@ -67,7 +67,7 @@ func (d *draft) addLevels(rep, def []uint8, maxRep uint8) error {
 	count, depth := bitmap.Count(slots, 0, n), uint8(0)
 	for i := range d.layers {
 		l := &d.layers[i]
-		if l.slots+count > math.MaxInt32 {
+		if count > math.MaxInt32-l.slots {
 			return fault.Unsupported("a row has over 2^31 items, which is not supported")
 		}
 		if l.nullable {

@@ -21,6 +21,8 @@ func (d *BooleanDecoder) Reset(data []byte, e format.Encoding) error {
 	switch err := Check(e, format.Boolean); {
 	case err != nil || len(data) == 0:
 		return err
+	case len(data) > mostPackedBytes:
+		return errTooManyBits()
 	case e == format.Plain:
 		d.runs = runs{data: data, width: 1, pos: len(data), packed: true, left: len(data) * 8}
 	case len(data) < 4 || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)-4):

@@ -89,6 +89,9 @@ func (d *deltas[T]) open() error {
 	if int64(count)*int64(width) > room*8 {
 		return errDeltas()
 	}
+	if int64(d.pos)+int64(count)*int64(width)/8 > mostPackedBytes {
+		return errTooManyBits()
+	}
 	d.left, d.width, d.bit = count, int(width), d.pos*8
 	d.pos += int(min(int64(n*d.miniSize/8)*int64(width), room))
 	d.widths, d.unopened = d.widths[n:], d.unopened-count
@@ -105,7 +108,7 @@ func (d *deltas[T]) decode(dst []T) error {
 					return err
 				}
 			}
-			part := dst[n:min(n+d.left, len(dst))]
+			part := dst[n:][:min(d.left, len(dst)-n)]
 			d.unpack(part)
 			n += len(part)
 		}

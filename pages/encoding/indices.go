@@ -30,6 +30,9 @@ func (d *IndexDecoder) Reset(data []byte, entries int) error {
 	if data[0] > 32 {
 		return fault.Format("dictionary indices cannot be %d bits wide", data[0])
 	}
+	if len(data) > mostPackedBytes {
+		return errTooManyBits()
+	}
 	d.runs = runs{data: data[1:], width: int(data[0])}
 	return nil
 }

@@ -28,6 +28,8 @@ func (d *LevelDecoder) Reset(data []byte, e format.Encoding, maxLevel uint8) {
 	width := bits.Len8(maxLevel)
 	d.runs, d.maxLevel, d.refusal = runs{data: data, width: width}, maxLevel, nil
 	switch {
+	case len(data) > mostPackedBytes:
+		d.refusal = errTooManyBits()
 	case e == format.RLE || width == 0:
 	case e == format.BitPacked:
 		d.repacked = repack(d.repacked, data, width)

@@ -1,8 +1,11 @@
 package encoding
 
 import (
+	"math"
+
 	"github.com/chevron/chevron/internal/bitpack"
 	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/fault"
 )
 
 // unsigned lists what bits are unpacked into.
@@ -49,4 +52,11 @@ func appendPacked[T uint32 | uint64](dst []byte, values []T, width, group int) [
 		dst = bitpack.Append64(dst, cast.Slice[uint64](raw), width)
 	}
 	return padTo(dst, size)
+}
+
+// mostPackedBytes is the most bytes whose bits an int can count, with some to spare.
+const mostPackedBytes = math.MaxInt/8 - 64
+
+func errTooManyBits() error {
+	return fault.Unsupported("a page with 256 MiB of packed bits needs a 64-bit platform")
 }

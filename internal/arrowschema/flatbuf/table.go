@@ -13,6 +13,7 @@ package flatbuf
 
 import (
 	"encoding/binary"
+	"math"
 
 	"github.com/chevron/chevron/internal/fault"
 )
@@ -154,7 +155,7 @@ func (t Table) vector(slot, width int) (from, to int) {
 	if at == 0 {
 		return 0, 0
 	}
-	size := width * int(binary.LittleEndian.Uint32(t.buffer.bytes[at:]))
+	size := int(min(int64(width)*int64(binary.LittleEndian.Uint32(t.buffer.bytes[at:])), math.MaxInt))
 	if !t.buffer.holds(at+4, size) {
 		return 0, 0
 	}
