@@ -115,6 +115,9 @@ func (r *Reader) inflate(stored []byte, size int) (_ []byte, err error) {
 	if !r.uses.inflated {
 		return stored, nil
 	}
+	if claimed := r.page.Header.UncompressedPageSize; claimed < 0 {
+		return nil, fault.Format("the header claims %d bytes uncompressed", claimed)
+	}
 	r.inflated, err = r.chunk.decompress(r.inflated[:0], stored, size)
 	return r.inflated, err
 }

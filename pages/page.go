@@ -54,21 +54,19 @@ func (p *Page) describe() error {
 	switch {
 	case !present:
 		return fault.Format("the header is of type %s, but does not describe one", h.Type)
-	case h.CompressedPageSize < 0 || h.UncompressedPageSize < 0:
-		return fault.Format("the header claims %d bytes, and %d uncompressed", h.CompressedPageSize, h.UncompressedPageSize)
+	case h.CompressedPageSize < 0:
+		return fault.Format("the header claims %d bytes", h.CompressedPageSize)
 	case p.NumValues < 0:
 		return fault.Format("the header claims %d values", p.NumValues)
 	}
 	return nil
 }
 
+// checkV2 leaves the counts of rows and nulls alone: the levels give both.
 func (p *Page) checkV2(h *format.DataPageHeaderV2) error {
 	rep, def := int64(h.RepetitionLevelsByteLength), int64(h.DefinitionLevelsByteLength)
 	if size := p.Header.CompressedPageSize; rep < 0 || def < 0 || rep+def > int64(size) {
 		return fault.Format("the header claims %d and %d bytes of levels in a page of %d", rep, def, size)
-	}
-	if h.NumRows < 0 || h.NumNulls < 0 || h.NumNulls > h.NumValues {
-		return fault.Format("the header claims %d rows and %d nulls among %d values", h.NumRows, h.NumNulls, h.NumValues)
 	}
 	return nil
 }
@@ -80,14 +78,6 @@ func (p *Page) levelBytes() int {
 	}
 	h := &p.Header.DataPageHeaderV2.Value
 	return int(h.RepetitionLevelsByteLength + h.DefinitionLevelsByteLength)
-}
-
-// rows returns how many rows start in a data page, if its header says.
-func (p *Page) rows(leaf *format.Node) (n int64, known bool) {
-	if leaf.MaxRep == 0 {
-		return int64(p.NumValues), true
-	}
-	return int64(p.Header.DataPageHeaderV2.Value.NumRows), p.Header.Type == format.DataPageV2
 }
 
 func (p *Page) end() int64 { return p.Offset + int64(p.Size) }

@@ -176,8 +176,9 @@ func (r *Reader) checkLocated(at format.PageLocation) error {
 	if r.ordinal+1 < len(r.locations) {
 		next = r.locations[r.ordinal+1].FirstRowIndex
 	}
-	if rows, known := p.rows(r.chunk.Leaf); known && rows != next-at.FirstRowIndex {
-		return fault.Format("the offset index promises %d rows, but the page has %d", next-at.FirstRowIndex, rows)
+	// Only its levels say for certain how many rows a repeated leaf's page has.
+	if rows := next - at.FirstRowIndex; r.chunk.Leaf.MaxRep == 0 && rows != int64(p.NumValues) {
+		return fault.Format("the offset index promises %d rows, but the page has %d", rows, p.NumValues)
 	}
 	return nil
 }

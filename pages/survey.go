@@ -1,13 +1,13 @@
 package pages
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
 	"io"
 	"math"
-	"math/bits"
 	"slices"
 
+	"github.com/chevron/chevron/pages/encoding"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -26,13 +26,13 @@ func (c *Chunk) Locate(src io.ReaderAt) ([]format.PageLocation, error) {
 	var locations []format.PageLocation
 	var row int64
 	all, err := c.everyDataPage(src, func(r *Reader, p *Page) (bool, error) {
-		rows, known := p.rows(c.Leaf)
+		rows, known, err := r.countRows()
 		if !known || p.Size > math.MaxInt32 {
-			return false, nil
+			return false, err
 		}
 		locations = append(locations, format.PageLocation{Offset: p.Offset, CompressedPageSize: int32(p.Size), FirstRowIndex: row})
 		row += rows
-		return r.startsRow()
+		return true, nil
 	})
 	if !all || row != c.Rows {
 		return nil, err
@@ -40,24 +40,32 @@ func (c *Chunk) Locate(src io.ReaderAt) ([]format.PageLocation, error) {
 	return locations, nil
 }
 
-// startsRow reports whether the current page's first repetition level is 0. In
-// version 2 that shows without decompressing.
-func (r *Reader) startsRow() (bool, error) {
+// countRows returns the rows of the current page, if that shows without decompressing
+// and the page starts with one. The count in a version 2 header may be wrong.
+func (r *Reader) countRows() (rows int64, known bool, err error) {
 	p, maxLevel := &r.page, r.chunk.Leaf.MaxRep
 	if maxLevel == 0 || p.NumValues == 0 {
-		return true, nil
+		return int64(p.NumValues), true, nil
 	}
-	if r.chunk.cipher != nil {
-		return false, nil
+	size := int64(p.Header.DataPageHeaderV2.Value.RepetitionLevelsByteLength)
+	if p.Header.Type != format.DataPageV2 || r.chunk.cipher != nil || r.chunk.checkStored("page", size) != nil {
+		return 0, false, nil
 	}
-	size := min(int64(p.Header.DataPageHeaderV2.Value.RepetitionLevelsByteLength), binary.MaxVarintLen32+1)
-	levels, err := r.window.cover(p.bodyOffset(), p.bodyOffset()+size, 0)
+	stored, err := r.window.cover(p.bodyOffset(), p.bodyOffset()+size, 0)
 	if err != nil {
-		return false, p.place(r.chunk, err)
+		return 0, false, p.place(r.chunk, err)
 	}
-	// Both kinds of run have their first level in the low bits after the run's header.
-	run, n := binary.Uvarint(levels[:size])
-	return n > 0 && n < int(size) && run > 1 && int(levels[n])&(1<<bits.Len8(maxLevel)-1) == 0, nil
+	var decoder encoding.LevelDecoder
+	decoder.Reset(stored[:size], format.RLE, maxLevel)
+	var space [4096]uint8
+	for left := p.NumValues; left > 0; left -= len(space) {
+		levels := space[:min(left, len(space))]
+		if damaged := decoder.Decode(levels) != nil; damaged || left == p.NumValues && levels[0] != 0 {
+			return 0, false, nil
+		}
+		rows += int64(bytes.Count(levels, []byte{0}))
+	}
+	return rows, true, nil
 }
 
 // AllDictionary reports whether every data page holds dictionary indices, which

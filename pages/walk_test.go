@@ -21,13 +21,11 @@ func TestDamagedPagesAreRefused(t *testing.T) {
 	flat := v2(1, 1, nil, nil, ints(1))
 	for want, h := range map[string]handmade{
 		"page 1: the header claims -1 bytes":            header(plain(1), func(h *format.PageHeader) { h.CompressedPageSize = -1 }),
-		"page 1: the header claims 4 bytes, and -1":     header(plain(1), func(h *format.PageHeader) { h.UncompressedPageSize = -1 }),
 		"page 1: the header claims 2147483647 bytes":    header(plain(1), func(h *format.PageHeader) { h.CompressedPageSize = math.MaxInt32 }),
 		"page 1: the header claims -1 values":           header(plain(1), func(h *format.PageHeader) { h.DataPageHeader.Value.NumValues = -1 }),
 		"page 1: the header is of type DATA_PAGE_V2":    header(plain(1), func(h *format.PageHeader) { h.Type = format.DataPageV2 }),
 		"page 1: the header claims 0 and 5 bytes of":    header(flat, func(h *format.PageHeader) { h.DataPageHeaderV2.Value.DefinitionLevelsByteLength = 5 }),
 		"page 1: the header claims -1 and 0 bytes of":   header(flat, func(h *format.PageHeader) { h.DataPageHeaderV2.Value.RepetitionLevelsByteLength = -1 }),
-		"page 1: the header claims 1 rows and 2 nulls":  header(flat, func(h *format.PageHeader) { h.DataPageHeaderV2.Value.NumNulls = 2 }),
 		"page 1: the definition levels claim 99 bytes":  second(format.Nullable, plain(99)),
 		"page 1: the page ends before its repetition":   second(format.Repeated, v1(1, format.Plain, []byte{1})),
 		"dictionary page: it is not the chunk's first":  second(format.Required, dictionary(1)),

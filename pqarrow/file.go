@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/chevron/chevron/internal/scan"
 	"github.com/chevron/chevron/internal/schema"
@@ -92,7 +93,7 @@ func (f *File) place(err error) error {
 	return fmt.Errorf("%s: %w", f.options.Name, err)
 }
 
-func (f *File) declaredTree() (*schema.Tree, error) {
+func (f *File) declaredTree() (_ *schema.Tree, err error) {
 	footer := schema.Footer{FileMetaData: f.pages.Metadata(), Root: f.pages.Schema().Root}
 	footer.Chunk = func(rowGroup, column int) *format.ColumnMetaData {
 		if chunk, err := f.pages.Chunk(rowGroup, column); err == nil {
@@ -104,5 +105,13 @@ func (f *File) declaredTree() (*schema.Tree, error) {
 	if o.Int96Unit > format.Nanos {
 		return nil, fmt.Errorf("OpenOptions.Int96Unit is %d, which is no unit", o.Int96Unit)
 	}
-	return schema.FromParquet(footer, schema.ReadOptions{IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary, Int96Unit: o.Int96Unit}), nil
+	options := schema.ReadOptions{
+		IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary, Int96Unit: o.Int96Unit, IgnoreLegacyCalendar: o.IgnoreLegacyCalendar,
+	}
+	if o.LegacyZone != "" {
+		if options.LegacyZone, err = time.LoadLocation(o.LegacyZone); err != nil {
+			return nil, fmt.Errorf("OpenOptions.LegacyZone: %w", err)
+		}
+	}
+	return schema.FromParquet(footer, options), nil
 }

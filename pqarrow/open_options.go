@@ -21,6 +21,15 @@ type OpenOptions struct {
 	// microseconds in a file that Spark wrote. A value outside the unit's range is an
 	// error. So are finer digits, unless the unit is set here: they are then dropped.
 	Int96Unit format.TimeUnit
+	// LegacyZone is the time zone, such as "Europe/Paris", in which Spark wrote a file
+	// in its legacy calendar. Unless the file says that this was UTC, its timestamps
+	// before 1900 are an error without it. They are rebased by this machine's rules
+	// for the zone, which can differ from the writer's.
+	LegacyZone string
+	// IgnoreLegacyCalendar reads dates and timestamps as they are stored, and keeps
+	// the metadata that marks Spark's legacy calendar. By default they are rebased, so
+	// that those before 1582 have the dates that Spark shows.
+	IgnoreLegacyCalendar bool
 	// TrustStatistics says which statistics filters and aggregates rely on. The
 	// default is those that the file's writer is known to get right.
 	TrustStatistics stats.Policy

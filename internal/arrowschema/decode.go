@@ -3,6 +3,7 @@ package arrowschema
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -19,7 +20,7 @@ func Decode(text string) (*arrow.Schema, error) {
 	if len(framed) >= 4 && binary.LittleEndian.Uint32(framed) == flatbuf.Continuation {
 		framed = framed[4:]
 	}
-	if len(framed) < 4 || int(binary.LittleEndian.Uint32(framed)) > len(framed)-4 {
+	if len(framed) < 4 || int64(binary.LittleEndian.Uint32(framed)) > int64(len(framed)-4) {
 		return nil, fault.Format("the Arrow schema is cut short")
 	}
 	return DecodeMessage(framed[4:][:binary.LittleEndian.Uint32(framed)])
@@ -28,6 +29,7 @@ func Decode(text string) (*arrow.Schema, error) {
 // DecodeMessage reads the flatbuffer of a schema message, in time and memory
 // that are linear in its size, whatever it holds.
 //
+// Names and metadata keys go through [ValidNames], and a zone that is not UTF-8 is invalid.
 // A field whose type is unknown, invalid or a union gets the null type. Extension
 // types are not resolved: such a field has its storage type and keeps its keys.
 func DecodeMessage(flatbuffer []byte) (*arrow.Schema, error) {
@@ -83,6 +85,7 @@ func (d *decoder) fields(tables flatbuf.Tables, depth int) ([]arrow.Field, error
 			return nil, err
 		}
 	}
+	ValidNames(fields, func(field *arrow.Field) *string { return &field.Name })
 	return fields, nil
 }
 
@@ -124,7 +127,11 @@ func decodeMetadata(pairs flatbuf.Tables) arrow.Metadata {
 	for i := range keys {
 		pair := pairs.At(i)
 		keys[i], values[i] = pair.String(pairKey), pair.String(pairValue)
+		if !pair.Spend(len(keys[i]) / 64) {
+			return arrow.Metadata{}
+		}
 	}
+	ValidNames(keys, func(key *string) *string { return key })
 	return arrow.NewMetadata(keys, values)
 }
 
@@ -250,7 +257,9 @@ func decodeTemporal(tag tag, table flatbuf.Table) arrow.DataType {
 	switch unit := arrow.TimeUnit(table.Int16(0, absent)); {
 	case unit < arrow.Second || unit > arrow.Nanosecond:
 	case tag == tagTimestamp:
-		return &arrow.TimestampType{Unit: unit, TimeZone: table.String(1)}
+		if zone := table.String(1); table.Spend(len(zone)/64) && utf8.ValidString(zone) {
+			return &arrow.TimestampType{Unit: unit, TimeZone: zone}
+		}
 	case tag == tagDuration:
 		return &arrow.DurationType{Unit: unit}
 	case unit <= arrow.Millisecond && table.Int32(1, defaultTimeBits) == 32:

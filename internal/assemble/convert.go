@@ -37,9 +37,16 @@ func newConversion(leaf *schema.Node, width int) conversion {
 	case *arrow.Uint16Type:
 		c.then(narrowed[uint16](math.MinInt16, math.MaxUint16), 2)
 	}
+	if leaf.Source.Type.Value == format.Int96 {
+		c.then(fromInt96(to.(*arrow.TimestampType).Unit, leaf.Rounds), 8)
+		from = to
+	}
+	if leaf.Calendar != nil && from.ID() == arrow.DATE32 {
+		c.then(rebased[int32](leaf.Calendar, tick(from)), 4)
+	} else if leaf.Calendar != nil {
+		c.then(rebased[int64](leaf.Calendar, tick(from)), 8)
+	}
 	switch {
-	case leaf.Source.Type.Value == format.Int96:
-		return fromInt96(to.(*arrow.TimestampType).Unit, leaf.Rounds)
 	case tick(from) != tick(to) && from.ID() != arrow.INT64:
 		c.then(numbers(from, arrow.PrimitiveTypes.Int64), 8)
 		c.then(rescaled(tick(from), tick(to), to), 8)

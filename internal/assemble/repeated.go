@@ -13,6 +13,7 @@ import (
 type levelWindow struct {
 	rep, def []uint8
 	space    [2][windowSize]uint8
+	masks    [2][windowBits]byte
 }
 
 var levelWindows = sync.Pool{New: func() any { return new(levelWindow) }}
@@ -111,10 +112,20 @@ func (r *Reader) takeLevels(d *draft, n int) levels {
 
 // lookAhead decodes levels if none are at hand, and reports whether any are.
 func (r *Reader) lookAhead() (bool, error) {
-	a := r.ahead
-	if len(a.rep) > 0 {
-		return true, nil
+	for len(r.ahead.rep) == 0 {
+		if more, err := r.decodeLevels(); !more {
+			return false, err
+		}
+		if r.chunk.Column.Leaf().Padded {
+			r.ahead.dropPadding(r.chunk.Column.Path)
+		}
 	}
+	return true, nil
+}
+
+// decodeLevels fills the window, and reports whether there were any levels left.
+func (r *Reader) decodeLevels() (bool, error) {
+	a := r.ahead
 	if r.left == 0 {
 		if found, err := r.next(); !found {
 			return false, err

@@ -22,6 +22,7 @@ type storage struct {
 	leaf     *format.Node
 	physical format.Type
 	scale    *big.Rat // from a stored integer to Arrow's
+	calendar *schema.LegacyCalendar
 }
 
 func storageOf(node *schema.Node, d *domain) *storage {
@@ -29,7 +30,7 @@ func storageOf(node *schema.Node, d *domain) *storage {
 	if !node.IsLeaf() || leaf == nil || !leaf.IsLeaf() || d.class == opaque {
 		return nil
 	}
-	s := &storage{domain: d, leaf: leaf, physical: leaf.Type.Value}
+	s := &storage{domain: d, leaf: leaf, physical: leaf.Type.Value, calendar: node.Calendar}
 	if d.unit != nil {
 		s.scale = new(big.Rat).Quo(storedUnit(leaf, d), d.unit)
 	}
@@ -71,6 +72,7 @@ func (s *storage) keyOf(bound []byte, order stats.Order, upper bool) (string, bo
 	if n == nil {
 		return "", false
 	}
+	n = s.rebased(n, upper)
 	if !s.isUnscaled() {
 		floor, ceiling := floorAndCeiling(new(big.Rat).Mul(new(big.Rat).SetInt(n), s.scale))
 		if n = floor; upper {
@@ -79,6 +81,27 @@ func (s *storage) keyOf(bound []byte, order stats.Order, upper bool) (string, bo
 	}
 	first, ok := s.firstInteger(n)
 	return first.key, ok
+}
+
+// rebased returns a stored bound that encloses the values once they are rebased.
+func (s *storage) rebased(bound *big.Int, upper bool) *big.Int {
+	if s.calendar == nil {
+		return bound
+	}
+	tick := storedUnit(s.leaf, s.domain)
+	instant, _ := floorAndCeiling(new(big.Rat).Mul(new(big.Rat).SetInt(bound), tick))
+	shift := big.NewRat(s.calendar.BoundShift(instant.Int64(), upper), 1)
+	return new(big.Int).Add(bound, shift.Quo(shift, tick).Num())
+}
+
+// mayBeRebased reports whether a key may be stored as another value, or as several.
+func (s *storage) mayBeRebased(key string) bool {
+	if s.calendar == nil {
+		return false
+	}
+	n := new(big.Int).SetBytes([]byte(key))
+	instant, _ := floorAndCeiling(new(big.Rat).Mul(new(big.Rat).SetInt(n.Sub(n, s.bias())), s.unit))
+	return instant.Int64() < s.calendar.UnchangedFrom()+schema.RebaseMargin
 }
 
 func (s *storage) isUnscaled() bool { return s.scale.IsInt() && s.scale.Num().BitLen() == 1 }
@@ -142,6 +165,9 @@ func (a *atom) lazyHashes() func() ([]uint64, bool) {
 			return nil, false
 		}
 		keys, finite := a.keys.points(a.next)
+		if slices.ContainsFunc(keys, a.stored.mayBeRebased) {
+			return nil, false
+		}
 		var hashes []uint64
 		for _, key := range keys {
 			if plain, ok := a.stored.plainOf(key); ok {

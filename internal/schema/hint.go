@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -13,19 +14,25 @@ import (
 // hint's, and then the footer's other keys.
 func (m *mapper) applyHint(tree *Tree) {
 	var keys, values []string
-	hinted := map[string]bool{HintKey: true, WriterKey: true}
+	add := func(key, value string) {
+		if key != HintKey && key != WriterKey && (m.IgnoreLegacyCalendar || !asksForRebasing(key, value)) {
+			keys, values = append(keys, key), append(values, value)
+		}
+	}
+	hinted := map[string]bool{}
 	if hint := m.hint(); hint != nil {
 		tree.Fields = m.fitFields(tree.Fields, hint.Fields())
 		metadata := hint.Metadata()
 		for i, key := range metadata.Keys() {
-			if key != HintKey && key != WriterKey {
-				keys, values, hinted[key] = append(keys, key), append(values, metadata.Values()[i]), true
-			}
+			hinted[key] = true
+			add(key, metadata.Values()[i])
 		}
 	}
-	for _, kv := range m.KeyValueMetadata {
+	footer := slices.Clone(m.KeyValueMetadata)
+	arrowschema.ValidNames(footer, func(kv *format.KeyValue) *string { return &kv.Key })
+	for _, kv := range footer {
 		if !hinted[kv.Key] {
-			keys, values = append(keys, kv.Key), append(values, kv.Value.Value)
+			add(kv.Key, kv.Value.Value)
 		}
 	}
 	tree.Metadata = arrow.NewMetadata(keys, values)

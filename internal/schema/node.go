@@ -37,6 +37,10 @@ type Node struct {
 	Optional bool
 	// Rounds says that the user chose an INT96's unit, and so lets finer digits go.
 	Rounds bool
+	// Padded says that a null list above the leaf may have more levels than one.
+	Padded bool
+	// Calendar is set for a leaf whose dates or timestamps must be rebased.
+	Calendar *LegacyCalendar
 }
 
 // FromArrow returns the tree of a schema that is stored nowhere.

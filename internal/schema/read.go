@@ -3,9 +3,12 @@ package schema
 import (
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrowschema"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -22,12 +25,15 @@ type ReadOptions struct {
 	IgnoreHint   bool
 	TextAsBinary bool
 	Int96Unit    format.TimeUnit
+	// LegacyZone is the zone of a legacy calendar that is not UTC's, or nil.
+	LegacyZone           *time.Location
+	IgnoreLegacyCalendar bool
 }
 
 // FromParquet returns a file's declared types: those of its annotations,
 // refined by ARROW:schema where that fits.
 func FromParquet(footer Footer, opts ReadOptions) *Tree {
-	m := mapper{Footer: footer, ReadOptions: opts}
+	m := mapper{Footer: footer, ReadOptions: opts, spark: calendarKeys(footer.KeyValueMetadata)}
 	m.int96 = m.int96Type()
 	tree := &Tree{Fields: m.fields(footer.Root)}
 	m.applyHint(tree)
@@ -41,6 +47,7 @@ type mapper struct {
 	Footer
 	ReadOptions
 	int96 arrow.DataType
+	spark map[string]string // the keys that say which calendar the file has
 }
 
 // fields maps a group's children. Groups without a column hold nothing, and
@@ -49,9 +56,12 @@ func (m *mapper) fields(group *format.Node) []*Node {
 	nodes := make([]*Node, 0, len(group.Children))
 	for _, child := range group.Children {
 		if hasColumns(child) {
-			nodes = append(nodes, m.field(child))
+			node := m.field(child)
+			node.Field.Name = child.Name // as it is stored, so that names that differ stay apart
+			nodes = append(nodes, node)
 		}
 	}
+	arrowschema.ValidNames(nodes, func(n **Node) *string { return &(*n).Field.Name })
 	return nodes
 }
 
@@ -78,6 +88,8 @@ func (m *mapper) value(source *format.Node) *Node {
 	if source.IsLeaf() {
 		m.typeLeaf(node, annotation)
 		node.Rounds = source.Type.Value == format.Int96 && m.Int96Unit != 0
+		node.Padded = source.MaxRep > 0 && strings.HasPrefix(m.CreatedBy.Value, "DuckDB")
+		node.Calendar = m.calendarOf(node)
 		return node
 	}
 	if repeated := source.Children[0]; len(source.Children) == 1 && isRepeated(repeated) {
@@ -130,7 +142,7 @@ func (m *mapper) entries(repeated *format.Node) *Node {
 func newNode(source *format.Node) *Node {
 	optional := source.RepetitionType.Value == format.Nullable
 	return &Node{
-		Field:  arrow.Field{Name: source.Name, Nullable: optional},
+		Field:  arrow.Field{Name: arrowschema.ValidName(source.Name), Nullable: optional},
 		Source: source, Def: source.MaxDef, Optional: optional,
 	}
 }

@@ -30,7 +30,8 @@ var equivalents = [...]LogicalType{
 // converted type stands for. The kind may be one that this package does not know.
 func (e *SchemaElement) Annotation() LogicalType {
 	converted := e.ConvertedType.Or(-1)
-	known := e.LogicalType.Kind > LogicalNone && e.LogicalType.Kind <= LogicalFile
+	// parquet-java writes UNKNOWN beside the converted types that have no logical type.
+	known := e.LogicalType.Kind > LogicalNone && e.LogicalType.Kind <= LogicalFile && e.LogicalType.Kind != LogicalUnknown
 	if known || converted < 0 || int(converted) >= len(equivalents) {
 		return e.LogicalType
 	}
