@@ -85,6 +85,7 @@ func (t *target) settleExisting() error {
 
 // spare refuses to replace what the user cannot have meant to lose.
 func (t *target) spare(ctx context.Context, all *inputs) error {
+	t.dataset.RawTableFiles = all.open.rawTableFiles
 	doomed, err := t.doomed(ctx)
 	if len(doomed) == 0 {
 		return err
@@ -124,12 +125,34 @@ func (t *target) doomed(ctx context.Context) (files []input, err error) {
 	case !t.overwrite && !t.overwritePartitions:
 		return nil, nil
 	}
-	old, err := t.list(ctx, pqarrow.OpenOptions{})
-	if errors.Is(err, fs.ErrNotExist) {
+	old, err := t.list(ctx, pqarrow.OpenOptions{}, t.dataset.RawTableFiles)
+	// The writer refuses a table too, and says what writing would do to it.
+	if errors.Is(err, pqarrow.ErrUnsupported) && !t.dataset.RawTableFiles {
 		return nil, nil
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		var empty []location
+		empty, err = t.emptyFiles(ctx)
+		old = append(old, empty...)
 	}
 	for _, l := range old {
 		files = append(files, input{location: l, info: l.stat()})
+	}
+	return files, err
+}
+
+// emptyFiles returns those that are not hidden. A dataset does not list them, yet
+// they are replaced with it.
+func (t *target) emptyFiles(ctx context.Context) (files []location, err error) {
+	isHidden := func(name string) bool {
+		below := "/" + strings.TrimPrefix(name, t.key)
+		return strings.Contains(below, "/.") || strings.Contains(below, "/_") || strings.HasSuffix(name, ".crc") || strings.HasSuffix(name, "_$folder$")
+	}
+	entries, err := t.store.List(ctx, t.key, func(folder string) bool { return !isHidden(folder) })
+	for _, e := range entries {
+		if e.Size == 0 && !isHidden(e.Name) {
+			files = append(files, location{t.store, t.origin, e.Name})
+		}
 	}
 	return files, err
 }

@@ -89,7 +89,7 @@ func (all *inputs) files(ctx context.Context) (files []input, err error) {
 			files = append(files, in)
 			continue
 		}
-		found, err := in.list(ctx, all.open.parquet)
+		found, err := in.list(ctx, all.open.parquet, all.open.rawTableFiles)
 		if err != nil {
 			return nil, err
 		}
@@ -101,9 +101,9 @@ func (all *inputs) files(ctx context.Context) (files []input, err error) {
 }
 
 // list returns the files that a dataset at the location has.
-func (l location) list(ctx context.Context, open pqarrow.OpenOptions) (files []location, err error) {
+func (l location) list(ctx context.Context, open pqarrow.OpenOptions, rawTableFiles bool) (files []location, err error) {
 	open.Counters = nil // a file's footer is counted when it is read again
-	d, err := dataset.Open(ctx, l.key, &dataset.Options{Store: l.store, Open: &open, NoPartitions: true})
+	d, err := dataset.Open(ctx, l.key, &dataset.Options{Store: l.store, Open: &open, NoPartitions: true, RawTableFiles: rawTableFiles})
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (l location) list(ctx context.Context, open pqarrow.OpenOptions) (files []l
 
 // dataset returns the inputs as one table. It lasts as long as they do.
 func (all *inputs) dataset(ctx context.Context, options dataset.Options) (d *dataset.Dataset, err error) {
-	options.Open = &all.open.parquet
+	options.Open, options.RawTableFiles = &all.open.parquet, all.open.rawTableFiles
 	if in := all.list[0]; len(all.list) == 1 && !in.arrow {
 		options.Store = in.store
 		d, err = dataset.Open(ctx, in.key, &options)

@@ -14,10 +14,11 @@ import (
 
 // openFlags say how files are opened. Every command has them.
 type openFlags struct {
-	parquet  pqarrow.OpenOptions
-	arrow    ipcfile.Limits
-	keysPath string
-	keys     *keyFile // set by options, if there is a path
+	parquet       pqarrow.OpenOptions
+	arrow         ipcfile.Limits
+	rawTableFiles bool
+	keysPath      string
+	keys          *keyFile // set by options, if there is a path
 }
 
 func (f *openFlags) register(cmd *cobra.Command) {
@@ -28,6 +29,9 @@ func (f *openFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&o.SkipChecksums, "ignore-checksums", false, "read pages whose checksums are wrong")
 	choiceFlag(cmd, &o.Int96Unit, "int96-unit", "read INT96 timestamps in ms, us or ns",
 		[]option[format.TimeUnit]{{"ms", format.Millis}, {"us", format.Micros}, {"ns", format.Nanos}}...)
+	flags.StringVar(&o.LegacyZone, "legacy-zone", "", "the `ZONE` in which Spark wrote its legacy calendar")
+	flags.BoolVar(&o.IgnoreLegacyCalendar, "ignore-legacy-calendar", false, "read Spark's legacy dates as stored, not rebased")
+	flags.BoolVar(&f.rawTableFiles, "raw-table-files", false, "take a Delta, Iceberg or Hudi folder as plain files")
 	pairsFlag(cmd, "max", "LIMIT=N", "change a limit that an error names: ReadMemory=8GiB", f.setLimit)
 }
 

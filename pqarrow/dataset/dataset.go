@@ -49,6 +49,11 @@ type Options struct {
 	// what a file lacks or may hold nulls in must be nullable. Partition columns
 	// that it does not name are added.
 	Schema *arrow.Schema
+
+	// RawTableFiles reads the files in a folder of a Delta, Iceberg or Hudi table,
+	// which is otherwise an error that matches [pqarrow.ErrUnsupported]. The table's
+	// log is not read, so deleted rows and old versions of rows are returned too.
+	RawTableFiles bool
 }
 
 // A Dataset is a fixed list of files that reads as one table. It is safe for
@@ -75,10 +80,15 @@ type Dataset struct {
 //
 // A glob has the syntax of [path.Match], and "**" stands for any number of folders.
 // Names that begin with "." or "_" are passed over, unless path spells that out.
+// So are empty files.
 func Open(ctx context.Context, path string, opts *Options) (*Dataset, error) {
 	d := newDataset(opts)
 	path = storeName(d.opts.Store, path)
 	object, err := d.opts.Store.Open(ctx, path)
+	if err == nil && d.marksFolder(ctx, path, object) {
+		_ = object.Close() // nothing was read
+		err = fs.ErrNotExist
+	}
 	if err == nil {
 		return d.openOne(ctx, path, object)
 	}
@@ -86,16 +96,41 @@ func Open(ctx context.Context, path string, opts *Options) (*Dataset, error) {
 	if !errors.Is(err, fs.ErrNotExist) && !isGlob(path) {
 		return nil, err
 	}
-	files, listErr := discover(ctx, d.opts.Store, path)
+	found, listErr := discover(ctx, d.opts.Store, path)
 	switch {
 	case errors.Is(listErr, errors.ErrUnsupported):
 		return nil, err
 	case listErr != nil:
 		return nil, listErr
-	case len(files) == 0:
+	}
+	if err := d.refuseTable(ctx, found); err != nil {
+		return nil, err
+	}
+	if len(found.files) == 0 {
 		return nil, fmt.Errorf("found no files at %q: %w", path, fs.ErrNotExist)
 	}
-	return d.of(files)
+	return d.of(found.files)
+}
+
+// marksFolder reports whether an object is the empty one that some tools give the
+// name of a folder in a bucket.
+func (d *Dataset) marksFolder(ctx context.Context, name string, object store.Object) bool {
+	if object.Size() > 0 {
+		return false
+	}
+	entries, _ := d.opts.Store.List(ctx, asFolder(name), nil) // without a listing it is a file
+	return len(entries) > 0
+}
+
+func (d *Dataset) refuseTable(ctx context.Context, found *listing) error {
+	if d.opts.RawTableFiles {
+		return nil
+	}
+	t, err := found.findTable(ctx, d.opts.Store)
+	if t != nil {
+		return t.refusal("reading them all would return deleted rows", "Options.RawTableFiles")
+	}
+	return err
 }
 
 // OpenFiles makes a dataset of the named files, in the order given, and opens none
@@ -135,6 +170,11 @@ func (d *Dataset) openOne(ctx context.Context, name string, object store.Object)
 
 func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
 	d.files = files
+	if !d.opts.NoPartitions {
+		if err := checkKeysStayApart(files); err != nil {
+			return nil, err
+		}
+	}
 	if d.partitions, err = findPartitions(files, &d.opts); err != nil {
 		return nil, err
 	}

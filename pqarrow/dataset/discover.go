@@ -42,10 +42,10 @@ const wildcards = "*?["
 func isGlob(name string) bool { return strings.ContainsAny(name, wildcards) }
 
 // discover lists name as a folder or, if there is none, as a glob.
-func discover(ctx context.Context, s store.Store, name string) ([]*file, error) {
-	files, err := list(ctx, s, asFolder(name), nil)
-	if len(files) > 0 || !isGlob(name) {
-		return files, err
+func discover(ctx context.Context, s store.Store, name string) (*listing, error) {
+	found, err := list(ctx, s, asFolder(name), nil)
+	if err == nil && len(found.files) > 0 || !isGlob(name) {
+		return found, err
 	}
 	folder, _ := path.Split(name[:strings.IndexAny(name, wildcards)])
 	g := glob(strings.Split(strings.TrimSuffix(name[len(folder):], "/"), "/"))
@@ -57,24 +57,40 @@ func discover(ctx context.Context, s store.Store, name string) ([]*file, error) 
 	return list(ctx, s, folder, g)
 }
 
-// list returns the files below a folder that a glob takes, by name.
-func list(ctx context.Context, s store.Store, folder string, g glob) ([]*file, error) {
+// A listing is what was found below a folder.
+type listing struct {
+	folder string
+	files  []*file // by name
+	empty  []*file
+	tables map[string]*table // by folder
+}
+
+// list finds the files below a folder that a glob takes. An empty file is no Parquet
+// file: it marks a folder, or a task that had no rows.
+func list(ctx context.Context, s store.Store, folder string, g glob) (*listing, error) {
 	entries, err := s.List(ctx, folder, func(inner string) bool {
 		_, deeper := g.follow(strings.TrimPrefix(inner, folder), true)
-		return deeper
+		return deeper || isLogFolder(inner)
 	})
 	if err != nil {
 		return nil, err
 	}
-	var files []*file
+	l := &listing{folder: folder, tables: map[string]*table{}}
 	for _, e := range entries {
+		if t := tableMarkedBy(e.Name); t != nil {
+			l.tables[t.folder] = t
+		}
 		below, ok := strings.CutPrefix(e.Name, folder)
-		if taken, _ := g.follow(below, false); ok && taken {
-			files = append(files, &file{Entry: e, base: len(folder)})
+		switch taken, _ := g.follow(below, false); {
+		case !ok || !taken || strings.HasSuffix(e.Name, "/"):
+		case e.Size == 0:
+			l.empty = append(l.empty, &file{Entry: e, base: len(folder)})
+		default:
+			l.files = append(l.files, &file{Entry: e, base: len(folder)})
 		}
 	}
-	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.Name, b.Name) })
-	return files, nil
+	slices.SortFunc(l.files, func(a, b *file) int { return strings.Compare(a.Name, b.Name) })
+	return l, nil
 }
 
 // A glob is a pattern for each level. It takes what it matches and all that is

@@ -1,6 +1,7 @@
 package dataset_test
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,7 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
+	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -63,4 +66,46 @@ func TestLocalPathsAndListsOfFiles(t *testing.T) {
 	check(t, err)
 	defer d.Close()
 	same(t, []string{"1|b", "0|a", "1|b"}, rowsOf(t, d, read{}))
+}
+
+// marked has an empty object under the name of the folder d.
+type marked struct{ store.Store }
+
+func (m marked) Open(ctx context.Context, name string) (store.Object, error) {
+	if name == "d" {
+		name = "d/empty.parquet"
+	}
+	return m.Store.Open(ctx, name)
+}
+
+func TestEmptyFilesAndFolderMarkersArePassedOver(t *testing.T) {
+	files := numbered(t, 1, "d/k=1/a.parquet", "d/k=2/b.parquet")
+	files["d/empty.parquet"], files["d/k=3"], files["d/k=4/empty.parquet"] = new(fstest.MapFile), new(fstest.MapFile), new(fstest.MapFile)
+	opts := &dataset.Options{Store: marked{store.FS(files)}}
+	for _, name := range []string{"d", "d/", "d/**/*.parquet"} {
+		d, err := dataset.Open(t.Context(), name, opts)
+		check(t, err)
+		same(t, []string{"0|1", "1|2"}, rowsOf(t, d, read{}))
+		check(t, d.Close())
+	}
+	_, err := dataset.Open(t.Context(), "d/empty.parquet", opts)
+	same(t, true, errors.Is(err, pqarrow.ErrFormat))
+}
+
+func TestABrokenLinkIsNoEmptyFile(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, numbered(t, 1, "a.parquet")))
+	if err := os.Symlink("nowhere", filepath.Join(dir, "b.parquet")); err != nil {
+		t.Skip(err)
+	}
+	d, err := dataset.Open(t.Context(), dir, nil)
+	check(t, err)
+	defer d.Close()
+	failsWith(t, readError(t, d, read{}), "b.parquet")
+}
+
+func TestPartitionKeysThatAreNotUTF8AreEscaped(t *testing.T) {
+	same(t, []string{"k%E9"}, openAll(t, numbered(t, 1, "k%E9=1/a", "k%e9=2/a")).Partitions())
+	_, err := dataset.Open(t.Context(), "", &dataset.Options{Store: store.FS(numbered(t, 1, "k%E9=1/a", "k%25E9=2/a"))})
+	failsWith(t, err, "k%25E9", "not UTF-8")
 }

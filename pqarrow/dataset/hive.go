@@ -2,9 +2,12 @@ package dataset
 
 import (
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/chevron/chevron/internal/arrowschema"
 )
 
 // nullFolder is Hive's spelling of a null.
@@ -13,10 +16,31 @@ const nullFolder = "__HIVE_DEFAULT_PARTITION__"
 // parseFolder reads a folder's name of the form key=value.
 func parseFolder(name string) (key string, value label, ok bool) {
 	key, text, ok := strings.Cut(name, "=")
+	key = arrowschema.ValidName(unescape(key))
 	if text == nullFolder {
-		return unescape(key), label{null: true}, key != ""
+		return key, label{null: true}, key != ""
 	}
-	return unescape(key), label{text: unescape(text)}, ok && key != ""
+	return key, label{text: unescape(text)}, ok && key != ""
+}
+
+// checkKeysStayApart refuses two keys that parseFolder would give one name, as it
+// escapes the bytes that are not UTF-8.
+func checkKeysStayApart(files []*file) error {
+	spelled := map[string]string{}
+	for _, f := range files {
+		for folder := range strings.SplitSeq(path.Dir(f.Name[f.base:]), "/") {
+			key, _, ok := parseFolder(folder)
+			if !ok || !strings.Contains(key, "%") {
+				continue
+			}
+			stored, _, _ := strings.Cut(folder, "=")
+			if other, seen := spelled[key]; seen && unescape(other) != unescape(stored) {
+				return fmt.Errorf("%s: the partition keys %q and %q would both be the column %q, as one is not UTF-8", f.Name, other, stored, key)
+			}
+			spelled[key] = stored
+		}
+	}
+	return nil
 }
 
 // folderName returns a name that parseFolder reads back. Since it holds "=" and no

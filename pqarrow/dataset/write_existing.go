@@ -12,7 +12,8 @@ import (
 )
 
 // Existing says what a [Writer] does about the files that [Open] would find in its
-// folder. Those that it replaces go only once all the new ones are in place.
+// folder. Those that it replaces go only once all the new ones are in place, and
+// empty files go with them.
 type Existing uint8
 
 const (
@@ -26,15 +27,32 @@ const (
 	ReplaceAll
 )
 
-func (w *Writer) findOld() (err error) {
+func (w *Writer) findOld() error {
 	if w.opts.Existing == Append {
 		return nil
 	}
-	w.old, err = list(w.ctx, w.opts.Store, w.root, nil)
-	if len(w.old) > 0 && w.opts.Existing == Refuse {
-		return fmt.Errorf("%s: %w; WriteOptions.Existing can append to or replace a dataset", w.old[0].Name, fs.ErrExist)
+	found, err := list(w.ctx, w.opts.Store, w.root, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	if len(found.files) == 0 && w.opts.Existing == Refuse {
+		return nil
+	}
+	w.old = slices.Concat(found.files, found.empty)
+	var t *table
+	if !w.opts.RawTableFiles {
+		t, err = found.findTable(w.ctx, w.opts.Store)
+	}
+	if t != nil {
+		err = t.refusal("replacing them would destroy it", "WriteOptions.RawTableFiles")
+	}
+	switch {
+	case w.opts.Existing != Refuse:
+		return err
+	case t != nil:
+		return fmt.Errorf("%w: %w", fs.ErrExist, err)
+	}
+	return fmt.Errorf("%s: %w; WriteOptions.Existing can append to or replace a dataset", w.old[0].Name, fs.ErrExist)
 }
 
 func (w *Writer) removeOld() error {

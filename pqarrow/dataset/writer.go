@@ -49,6 +49,11 @@ type WriteOptions struct {
 
 	// Existing says what becomes of files that are already in the folder.
 	Existing Existing
+
+	// RawTableFiles lets Existing replace files in a folder of a Delta, Iceberg or
+	// Hudi table, which breaks the table. That is otherwise an error that matches
+	// [pqarrow.ErrUnsupported].
+	RawTableFiles bool
 }
 
 var (

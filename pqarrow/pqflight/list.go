@@ -20,7 +20,8 @@ func (s *service) ListFlights(criteria *flight.Criteria, stream flight.FlightSer
 		if err := checkName(c.name()); err != nil {
 			return err
 		}
-		d, err := dataset.Open(stream.Context(), c.name(), &dataset.Options{Store: s.files, Open: s.Open, NoPartitions: true})
+		// Only names are wanted here, and a table among them must not hide the rest.
+		d, err := dataset.Open(stream.Context(), c.name(), &dataset.Options{Store: s.files, Open: s.Open, NoPartitions: true, RawTableFiles: true})
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err != nil {

@@ -54,6 +54,9 @@ type Options struct {
 
 	// Open is how each file is opened.
 	Open *pqarrow.OpenOptions
+	// RawTableFiles serves the folders of Delta, Iceberg and Hudi tables, as
+	// [dataset.Options] describes.
+	RawTableFiles bool
 	// Dictionaries says which columns are sent as dictionaries.
 	Dictionaries pqarrow.DictionaryMode
 	// DropUnusedEntries sends only the entries of declared dictionaries that the rows
@@ -165,5 +168,5 @@ func hasToken(ctx context.Context, token string) bool {
 }
 
 func (s *service) datasetOptions() *dataset.Options {
-	return &dataset.Options{Store: s.files, Open: s.Open}
+	return &dataset.Options{Store: s.files, Open: s.Open, RawTableFiles: s.RawTableFiles}
 }

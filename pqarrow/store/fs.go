@@ -133,7 +133,7 @@ func (w *walk) visit(ctx context.Context, folder string, inside []fs.FileInfo) e
 		switch {
 		case err != nil:
 			// A broken link is listed, so that it fails when opened and is not missed.
-			w.found = append(w.found, Entry{Name: name})
+			w.found = append(w.found, Entry{Name: name, Size: -1})
 		case info.Mode().IsRegular():
 			w.found = append(w.found, Entry{name, info.Size()})
 		case !info.IsDir(), w.enter != nil && !w.enter(name):

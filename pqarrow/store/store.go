@@ -40,6 +40,7 @@ type Store interface {
 // An Entry is a file in a listing.
 type Entry struct {
 	Name string
+	// Size is in bytes, or -1 if it is not known. A dataset passes over a file of size 0.
 	Size int64
 }
 
