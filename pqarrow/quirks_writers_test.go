@@ -117,6 +117,8 @@ func TestNamesThatAreNotUTF8AreEscapedAndStayApart(t *testing.T) {
 
 	types, _ := quirkRows(t, file.Bytes(), pqarrow.ReadOptions{})
 	expectEqual(t, "types", "é%FF_2: duration[s]; é%FF: int64; s%FE: struct<%FD: int64, %FC: int64>; at: timestamp[ms, tz=UTC]", types)
+	_, byStoredName := quirkRows(t, file.Bytes(), pqarrow.ReadOptions{Columns: []string{"é\xff", "s\xfe.\xfc"}})
+	expectEqual(t, "rows", []string{"5 [5]"}, byStoredName)
 	schema, err := fileOfBytes(t, file.Bytes()).Schema(t.Context(), &pqarrow.ReadOptions{Columns: []string{"é%FF_2"}})
 	succeed(t, err)
 	expectEqual(t, "the schema's keys", map[string]string{"both%FF": "1", "hint%FF": "2", "footer%FF": "3"}, schema.Metadata().ToMap())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 )
@@ -111,9 +112,10 @@ func (f *finder) index(group *Node) map[string][]*Node {
 }
 
 func (f *finder) byParquetPath(name string) (paths [][]*Node) {
+	escaped := !utf8.ValidString(name) // so even a top field has another name in Arrow
 	walk(f.root.Children, nil, func(path []*Node) {
 		source := path[len(path)-1].Source
-		if paths == nil && len(path) > 1 && source != nil && strings.HasSuffix(name, f.fold(source.Name)) && f.fold(source.String()) == name {
+		if paths == nil && (len(path) > 1 || escaped) && source != nil && strings.HasSuffix(name, f.fold(source.Name)) && f.fold(source.String()) == name {
 			paths = [][]*Node{slices.Clone(path)}
 		}
 	})

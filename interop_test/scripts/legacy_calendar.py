@@ -11,7 +11,8 @@ QUERY = """
 select d, t, cast(t as timestamp_ntz) as local, array(d, null) as days, map('k', struct(t)) as nested from (
     select cast(day as date) as d, cast(concat(day, ' ', clock) as timestamp) as t
     from explode(array('0001-01-01', '0100-02-28', '0100-03-01', '0300-03-01', '1000-02-28', '1000-03-01', '1200-02-29',
-                       '1582-10-04', '1582-10-15', '1700-01-01', '1883-11-18', '1899-12-31', '1900-01-02', '2020-06-01', null)) as a(day),
+                       '1582-10-04', '1582-10-15', '1700-01-01', '1883-11-18',
+                       '1899-12-31', '1900-01-02', '2020-06-01', null)) as a(day),
          explode(array('00:00:00', '11:59:59.999', '23:59:59.123')) as b(clock))
 """
 
@@ -30,7 +31,8 @@ def write(out: str, zone: str, timestamp_type: str, dictionary: bool) -> None:
             spark.conf.set(key, value)
         with tempfile.TemporaryDirectory() as scratch:
             rows = spark.sql(QUERY)
-            rows.union(rows).coalesce(1).write.option("parquet.enable.dictionary", dictionary).mode("overwrite").parquet(scratch)
+            writer = rows.union(rows).coalesce(1).write.option("parquet.enable.dictionary", dictionary)
+            writer.mode("overwrite").parquet(scratch)
             [part] = Path(scratch).glob("part-*")
             shutil.move(part, out)
     finally:
