@@ -99,7 +99,7 @@ func (f *serveFlags) serve(ctx context.Context, dir string) (err error) {
 		defer root.Close()
 		files, folder = store.Root(root), ""
 	}
-	f.service.Folder = folder
+	f.service.Folder, f.service.RawTableFiles = folder, f.open.rawTableFiles
 	service, err := pqflight.NewService(files, &f.service)
 	if err != nil {
 		return err

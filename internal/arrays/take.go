@@ -221,7 +221,7 @@ func takeList[O offset](s selection, d *draft, data arrow.ArrayData) error {
 // children takes from children that hold size rows for each of data's.
 func (s selection) children(d *draft, data arrow.ArrayData, size int) error {
 	if size != 1 || data.Offset() != 0 {
-		if max(len(s.indices), data.Offset()+data.Len())*size > math.MaxInt32 {
+		if int64(max(len(s.indices), data.Offset()+data.Len()))*int64(size) > math.MaxInt32 {
 			return ErrOverflow
 		}
 		rows := make([]int32, 0, len(s.indices)*size)

@@ -64,7 +64,7 @@ func literalOf(value any) (literal, error) {
 	case time.Duration:
 		return literal{intervalKind, v.String()}, nil
 	case arrow.Date32:
-		return literal{dateKind, v.ToTime().Format(time.DateOnly)}, nil
+		return literal{dateKind, time.Unix(int64(v)*secondsPerDay, 0).UTC().Format(time.DateOnly)}, nil
 	case arrow.Date64:
 		return instantLiteral(time.UnixMilli(int64(v)).UTC()), nil
 	case arrow.Timestamp, arrow.Time32, arrow.Time64, arrow.Duration:

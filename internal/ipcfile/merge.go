@@ -36,7 +36,7 @@ func (u *union) indices(s *shape, data arrow.ArrayData, indices []byte) ([]byte,
 	width := len(indices) / data.Len()
 	result := make([]byte, len(indices)+8) // room to write the last index as a whole word
 	for i, index := range arrays.Indices(nil, data, 0, data.Len()) {
-		if int(index) < len(u.moves) { // a null may hold anything
+		if uint(index) < uint(len(u.moves)) { // a null may hold anything
 			binary.LittleEndian.PutUint64(result[i*width:], uint64(u.moves[index]))
 		}
 	}

@@ -33,7 +33,9 @@ func TestOurFilesHaveNoFaults(t *testing.T) {
 	}
 }
 
-func TestStoredFilesHaveNoFaults(t *testing.T) { expectInEach(t, "../../testdata", nil) }
+func TestStoredFilesHaveNoFaults(t *testing.T) {
+	expectInEach(t, "../../testdata", map[string][]string{"spark_v2_no_statistics": {"it claims -1 nulls, but there are 0", "it claims -1 nulls, but there are 5"}})
+}
 
 func TestParquetTestingFilesHaveOnlyTheirKnownFaults(t *testing.T) {
 	root := os.Getenv("PARQUET_TEST_DATA")
