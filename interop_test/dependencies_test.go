@@ -18,7 +18,7 @@ var (
 	belowArrow = strings.Fields(`
 		internal/fault internal/cast internal/guard internal/bitpack internal/bitmap internal/vector internal/rows
 		internal/atomicfile internal/crypt
-		thriftlite thriftlite/format
+		thriftlite thriftlite/format internal/createdby
 		internal/snappy codecs
 		pages/encoding
 		stats
