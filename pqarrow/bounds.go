@@ -3,13 +3,11 @@ package pqarrow
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/chevron/chevron/internal/filter"
 	"github.com/chevron/chevron/internal/schema"
-	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // Bounds are the statistics of a chunk or a page that can be relied on. They are
@@ -42,7 +40,7 @@ func (f *File) ChunkBounds(rowGroup int, column string) (Bounds, error) {
 }
 
 // PageBounds reads a chunk's page index, and returns the bounds of each data page.
-// They are nil if it has no index, and a damaged one is an [ErrFormat].
+// They are nil if it has no index that is trusted, and a damaged one is an [ErrFormat].
 func (f *File) PageBounds(ctx context.Context, rowGroup int, column string) ([]Bounds, error) {
 	leaf, err := f.leafIn(rowGroup, column)
 	if err != nil {
@@ -57,7 +55,7 @@ func (f *File) PageBounds(ctx context.Context, rowGroup int, column string) ([]B
 }
 
 // MayContain probes a chunk's bloom filter for a value, given as to a [Col]. False
-// is certain. Without a sound filter, the answer is true.
+// is certain. Without a filter that is trusted, the answer is true.
 func (f *File) MayContain(ctx context.Context, rowGroup int, column string, value any) (bool, error) {
 	leaf, err := f.leafIn(rowGroup, column)
 	if err != nil {
@@ -88,9 +86,12 @@ func (f *File) leafIn(rowGroup int, column string) (*filter.Leaf, error) {
 
 // leafAs returns a declared leaf's statistics in the form that it is read in.
 func (f *File) leafAs(declared, read *schema.Node) *filter.Leaf {
-	isHint := func(kv format.KeyValue) bool { return kv.Key == schema.HintKey }
-	hinted := !f.options.IgnoreArrowSchema && slices.ContainsFunc(f.pages.Metadata().KeyValueMetadata, isHint)
-	return filter.NewLeaf(f.pages, declared, read, hinted)
+	return filter.NewLeaf(f.pages, declared, read, f.trust())
+}
+
+func (f *File) trust() filter.Trust {
+	o := &f.options
+	return filter.TrustIn(f.pages, o.TrustStatistics, schema.ReadOptions{IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary})
 }
 
 func (f *File) scalarBounds(rowGroup int, bounds ...filter.Bounds) (_ []Bounds, err error) {

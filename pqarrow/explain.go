@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/filter"
+	"github.com/chevron/chevron/stats"
 )
 
 // A Stage is a step of pruning.
@@ -41,6 +43,19 @@ type Explanation struct {
 	// may skip more than is shown here.
 	RowGroups  []RowGroupPlan
 	Aggregates []AggregatePlan
+	// Distrusted lists the statistics that the file has and that could have helped,
+	// but that are not relied on. See [OpenOptions.TrustStatistics].
+	Distrusted []Distrust
+}
+
+// A Distrust is a kind of statistic of one column that is not relied on.
+type Distrust struct {
+	Column    string
+	Statistic stats.Kind
+	// Reason is for people, and its wording may change.
+	Reason string
+	// RowGroups is how many row groups it holds for.
+	RowGroups int
 }
 
 // A RowGroupPlan says what pruning leaves of a row group.
@@ -80,7 +95,7 @@ func (f *File) ExplainAggregate(ctx context.Context, opts *ReadOptions, aggregat
 		e.Aggregates = append(e.Aggregates, AggregatePlan{t.Aggregate, t.FromFooter, t.Scanned})
 	}
 	e.Schema = answers.Batch().Schema()
-	return f.explain(ctx, opts, e)
+	return f.explain(ctx, opts, e, plan.tallies...)
 }
 
 // KeptRowGroups returns those of the row groups that opts chooses in which its
@@ -99,7 +114,7 @@ func (f *File) KeptRowGroups(ctx context.Context, opts *ReadOptions) ([]int, err
 	return kept, nil
 }
 
-func (f *File) explain(ctx context.Context, opts *ReadOptions, e *Explanation) (*Explanation, error) {
+func (f *File) explain(ctx context.Context, opts *ReadOptions, e *Explanation, tallies ...*tally) (*Explanation, error) {
 	opts = cmp.Or(opts, &ReadOptions{})
 	bound, err := f.bind(opts)
 	if err != nil {
@@ -114,16 +129,37 @@ func (f *File) explain(ctx context.Context, opts *ReadOptions, e *Explanation) (
 	for _, group := range groups {
 		rows := f.pages.Metadata().RowGroups[group].NumRows
 		plan := RowGroupPlan{RowGroup: group, Rows: rows, Kept: rows, Proven: rows}
+		var doubts []filter.Doubt
 		if bound != nil {
+			doubts = bound.Doubts(f.pages, group)
 			verdict, err := bound.Prune(f.pages, src, group)
 			if err != nil {
 				return nil, f.place(err)
 			}
 			plan.Kept, plan.Proven, plan.PrunedBy = verdict.Maybe.Count(), verdict.Sure.Count(), Stage(verdict.By)
 		}
+		for _, t := range tallies {
+			if t.leaf != nil {
+				doubts = t.leaf.AggregateDoubts(doubts, group, t.Func == Count)
+			}
+		}
 		e.RowGroups = append(e.RowGroups, plan)
+		e.addDoubts(doubts)
 	}
 	return e, f.place(ctx.Err())
+}
+
+// addDoubts takes those of one row group.
+func (e *Explanation) addDoubts(doubts []filter.Doubt) {
+	for _, doubt := range doubts {
+		i := slices.IndexFunc(e.Distrusted, func(d Distrust) bool {
+			return d.Column == doubt.Column && d.Statistic == doubt.Kind && d.Reason == doubt.Reason
+		})
+		if i < 0 {
+			i, e.Distrusted = len(e.Distrusted), append(e.Distrusted, Distrust{doubt.Column, doubt.Kind, doubt.Reason, 0})
+		}
+		e.Distrusted[i].RowGroups++
+	}
 }
 
 // String sums the explanation up in lines for people, whose wording may change.
@@ -149,6 +185,9 @@ func (e *Explanation) String() string {
 	}
 	for _, a := range e.Aggregates {
 		add("aggregate %v: %d of %d row groups from the footer", a.Aggregate, a.FromFooter, a.FromFooter+a.Scanned)
+	}
+	for _, d := range e.Distrusted {
+		add("not trusted: %v of %s (row groups: %d): %s", d.Statistic, d.Column, d.RowGroups, d.Reason)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -1,12 +1,15 @@
 package pqarrow_test
 
 import (
+	"cmp"
 	"math"
 	"testing"
 
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )
+
+const quirkTrustedWriter = "chevron version 1.0.0"
 
 // Each chunk has two values, and bounds that would rule out the one that is sought.
 func TestUnreliableBoundsLoseNoRows(t *testing.T) {
@@ -53,7 +56,7 @@ func TestUnreliableBoundsLoseNoRows(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := quirkFile{schema: quirkGroup(format.Required, "schema", c.field), chunks: [][]quirkPage{{{"", "101", c.values}}}}
-			file.info.Statistics, file.options.CreatedBy = format.Some(c.bounds), c.createdBy
+			file.info.Statistics, file.options.CreatedBy = format.Some(c.bounds), cmp.Or(c.createdBy, quirkTrustedWriter)
 			filter, err := pqarrow.ParseFilter(c.filter)
 			succeed(t, err)
 			_, rows := quirkRows(t, file.bytes(t), pqarrow.ReadOptions{Filter: filter})
@@ -81,6 +84,7 @@ func TestUnreliablePageIndexLosesNoRows(t *testing.T) {
 				chunks: [][]quirkPage{{{"", "1", one}, {"", "1", quirkPlain[int32](7)}}},
 			}
 			c.index.MinValues, c.index.MaxValues = [][]byte{one, one}, [][]byte{one, one}
+			file.options.CreatedBy = quirkTrustedWriter
 			file.info.ColumnIndex, file.options.ColumnOrders = &c.index, []format.ColumnOrder{c.order}
 			_, rows := quirkRows(t, file.bytes(t), pqarrow.ReadOptions{Filter: pqarrow.Col("x").Eq(7)})
 			expectEqual(t, "rows", c.want, rows)

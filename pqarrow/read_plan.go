@@ -74,7 +74,7 @@ func (f *File) bind(o *ReadOptions) (*filter.Bound, error) {
 		return nil, err
 	}
 	limits := f.options.Limits
-	return filter.Bind(o.Filter.expr(), tree, filter.BindOptions{IgnoreCase: o.IgnoreCase, MaxTerms: limits.FilterTerms, MaxDepth: limits.FilterDepth})
+	return filter.Bind(o.Filter.expr(), tree, filter.BindOptions{IgnoreCase: o.IgnoreCase, MaxTerms: limits.FilterTerms, MaxDepth: limits.FilterDepth, Trust: f.trust()})
 }
 
 // checkFixedBytes refuses types whose nulls would take more memory than any

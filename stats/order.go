@@ -118,9 +118,13 @@ func totalKey(bits uint64) uint64 { return bits ^ (uint64(int64(bits)>>63) | 1<<
 
 func isZero(float []byte) bool { return topAligned(float)<<1 == 0 }
 
-func isNaN(float []byte) bool {
-	infinity := [...]uint64{2: 0x7c00 << 48, 4: 0x7f80 << 48, 8: 0x7ff0 << 48}[len(float)]
-	return topAligned(float)<<1 > infinity<<1
+func isNaN(float []byte) bool { return topAligned(float)<<1 > infinity(len(float))<<1 }
+
+func isInfinite(float []byte) bool { return topAligned(float)<<1 == infinity(len(float))<<1 }
+
+// infinity is top-aligned.
+func infinity(width int) uint64 {
+	return [...]uint64{2: 0x7c00 << 48, 4: 0x7f80 << 48, 8: 0x7ff0 << 48}[width]
 }
 
 // signedZero returns a float of the given width.

@@ -1,5 +1,7 @@
 package stats
 
+import "fmt"
+
 // A Policy says how far a reader relies on what a file says about its values.
 type Policy uint8
 
@@ -13,3 +15,25 @@ const (
 	// fault can then change an answer.
 	TrustAll
 )
+
+// A Kind is a kind of statistic, which a writer gets right or wrong as a whole.
+type Kind uint8
+
+// The kinds.
+const (
+	Bounds      Kind = iota // that a minimum and a maximum enclose the values
+	Exactness               // that a bound is one of the values
+	NullCount               // of a chunk or of a page
+	NaNCount                // of a chunk or of a page
+	PageIndex               // all that a column index says
+	BloomFilter             // that a value which it rules out is absent
+	BoundingBox             // of geometries
+)
+
+// String names the kind in words.
+func (k Kind) String() string {
+	if k > BoundingBox {
+		return fmt.Sprintf("Kind(%d)", uint8(k))
+	}
+	return [...]string{"bounds", "exactness of bounds", "null counts", "NaN counts", "page index", "bloom filters", "bounding boxes"}[k]
+}

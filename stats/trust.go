@@ -2,10 +2,9 @@ package stats
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/chevron/chevron/internal/createdby"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -28,27 +27,22 @@ type Summary struct {
 // Rules say which of one leaf's statistics can be relied on. They are safe for
 // concurrent use.
 type Rules struct {
-	leaf  *format.Node
-	order Order
-	// Whether min_value and max_value, and min and max, are in that order.
+	leafFacts
+	policy Policy
+	writer createdby.Writer
+	// Whether min_value and max_value, and min and max, are in the leaf's order.
 	current, deprecated bool
-	// Whether a bound is exact when the file does not say.
+	// Whether a bound claims to be exact when the file does not say.
 	exact bool
-	// Whether null_count is right.
-	nulls bool
-	// Whether bounds beside a null may be those of a dictionary entry that no row has.
-	unusedEntries bool
-	writer        writer
 }
 
-// Trust returns the rules for a leaf, given who wrote the file and the column
-// order that they declared.
-func Trust(file *format.FileMetaData, leaf *format.Node) Rules {
-	w := parseWriter(file.CreatedBy.Value)
-	r := Rules{leaf: leaf, order: typeOrder(leaf), writer: w}
-	// Under a list, parquet-cpp does not always count the empty and null lists.
-	r.nulls = w.application != parquetCpp || leaf.MaxRep == 0
-	r.unusedEntries = w.application == parquetCpp && leaf.Type.Value == format.ByteArray
+// Trust returns the rules for a leaf under [TrustProven].
+func Trust(file *format.FileMetaData, leaf *format.Node) Rules { return TrustProven.Rules(file, leaf) }
+
+// Rules returns the rules for a leaf, given who wrote the file and the column
+// order that they declared. A policy that is none of the three trusts nothing.
+func (p Policy) Rules(file *format.FileMetaData, leaf *format.Node) Rules {
+	r := Rules{leafFacts: leafFacts{leaf: leaf, order: typeOrder(leaf)}, policy: p, writer: createdby.Of(file)}
 	// Before column orders, everything was compared as signed.
 	signed := r.order == Signed || r.order == Float && leaf.Type.Value != format.FixedLenByteArray
 	r.current, r.deprecated = signed, signed
@@ -57,68 +51,103 @@ func Trust(file *format.FileMetaData, leaf *format.Node) Rules {
 		r.current = r.order != Unordered
 		r.deprecated = signed && r.current && r.order != TotalFloat
 	}
-	if w.misorders(r.order) {
-		r.current, r.deprecated = false, false
-	}
 	// Only byte arrays are worth shortening, and parquet-cpp never does it.
-	r.exact = leaf.Type.Value != format.ByteArray || r.order == Decimal || w.application == parquetCpp
+	r.exact = leaf.Type.Value != format.ByteArray || r.order == Decimal || r.writer.Application == createdby.ParquetCpp
 	return r
 }
 
 // FromArrow returns the rules for a leaf that is known to have been written from
-// Arrow's dictionary arrays, or known not to.
+// Arrow's dictionary arrays, or known not to. Some writers err only on those.
 func (r Rules) FromArrow(dictionary bool) Rules {
-	r.unusedEntries = r.unusedEntries && dictionary
-	// It looked only at the first array of a chunk.
-	if dictionary && r.writer.before(parquetCpp, 11, 0) {
-		r.current, r.deprecated, r.nulls = false, false, false
-	}
+	r.fromDense = !dictionary
 	return r
 }
 
 // Order returns the order of the bounds.
 func (r Rules) Order() Order { return r.order }
 
+// Trusts reports whether a kind of statistic can be relied on in a chunk, if the
+// chunk has it. [Rules.Chunk] and [Rules.Pages] have already taken that into
+// account. Ask before using a bloom filter or a bounding box.
+func (r Rules) Trusts(kind Kind, chunk *format.ColumnMetaData) bool {
+	return r.policy == TrustAll || r.policy == TrustProven && r.faultIn(kind, chunk) == nil
+}
+
+// Doubt says why a kind of statistic is not relied on in a chunk, in words that
+// may change. It is empty if there is no reason.
+func (r Rules) Doubt(kind Kind, chunk *format.ColumnMetaData) string {
+	switch s := &chunk.Statistics.Value; {
+	case r.Trusts(kind, chunk):
+		if kind == Bounds && !r.deprecated && (!r.current || s.MinValue == nil && s.MaxValue == nil) {
+			return "the file does not give them in the order of the column's type"
+		}
+		return ""
+	case r.policy == TrustProven:
+		return writers[r.writer.Application].name + " " + r.faultIn(kind, chunk).reason
+	}
+	return "statistics are turned off"
+}
+
+// faultIn returns the first of the writer's faults that may spoil a statistic, or nil.
+func (r Rules) faultIn(kind Kind, chunk *format.ColumnMetaData) *writerFault {
+	faults := writers[r.writer.Application].faults
+	for i := range faults {
+		f := &faults[i]
+		if f.kind == kind && (f.fixedIn == unfixed || r.writer.Version.Before(f.fixedIn)) && f.where.includes(r.leafFacts, chunk) {
+			return f
+		}
+	}
+	return nil
+}
+
+// chunkRules are the rules as they apply to one chunk and its pages.
+type chunkRules struct {
+	Rules
+	bounds, exactness, nulls, nans bool // which are trusted
+}
+
+func (r Rules) in(chunk *format.ColumnMetaData) chunkRules {
+	return chunkRules{r, r.Trusts(Bounds, chunk), r.Trusts(Exactness, chunk), r.Trusts(NullCount, chunk), r.Trusts(NaNCount, chunk)}
+}
+
 // Chunk returns what a chunk's statistics prove.
 func (r Rules) Chunk(chunk *format.ColumnMetaData) Summary {
-	s := &chunk.Statistics.Value
-	sum := r.counted(max(chunk.NumValues, Unknown), known(s.NullCount), known(s.NaNCount))
+	c, s := r.in(chunk), &chunk.Statistics.Value
+	sum := c.counted(max(chunk.NumValues, Unknown), known(s.NullCount), known(s.NaNCount))
 	switch {
+	case s.NullCount.Set && s.NullCount.Value == chunk.NumValues && r.leaf.MaxDef > 0:
+		// Some writers make bounds up for a chunk that is all null.
 	case r.current && (s.MinValue != nil || s.MaxValue != nil):
-		r.bound(&sum, s.MinValue, s.MaxValue, s.IsMinValueExact.Or(r.exact), s.IsMaxValueExact.Or(r.exact))
+		c.bound(&sum, s.MinValue, s.MaxValue, s.IsMinValueExact.Or(r.exact), s.IsMaxValueExact.Or(r.exact))
 	case r.deprecated:
-		r.bound(&sum, s.Min, s.Max, true, true)
+		c.bound(&sum, s.Min, s.Max, true, true)
 	}
-	r.allowForUnusedEntries(&sum, chunk)
 	return sum
 }
 
-func (r Rules) allowForUnusedEntries(s *Summary, chunk *format.ColumnMetaData) {
-	if r.unusedEntries && s.Nulls != 0 && slices.ContainsFunc(chunk.Encodings, format.Encoding.IsDictionary) {
-		s.MinExact, s.MaxExact = false, false
-	}
-}
-
 // Pages returns what a column index proves about each data page of a chunk with
-// the given rows. If the index contradicts the rest, it returns an ErrFormat.
+// the given rows, or nil if the index is not trusted. If it contradicts the rest,
+// the error is an ErrFormat.
 func (r Rules) Pages(chunk *format.ColumnMetaData, index *format.ColumnIndex, pages []format.PageLocation, rows int64) ([]Summary, error) {
+	if !r.Trusts(PageIndex, chunk) {
+		return nil, nil
+	}
 	if err := CheckIndex(index, r.leaf, chunk); err != nil {
 		return nil, err
 	}
 	if len(index.NullPages) != len(pages) {
 		return nil, fault.Format("the column index has %d pages, and the offset index %d", len(index.NullPages), len(pages))
 	}
-	whole, summaries := r.Chunk(chunk), make([]Summary, len(pages))
+	c, whole, summaries := r.in(chunk), r.Chunk(chunk), make([]Summary, len(pages))
 	for i, page := range slices.Backward(pages) {
 		values := int64(Unknown)
 		if r.leaf.MaxRep == 0 {
 			values, rows = rows-page.FirstRowIndex, page.FirstRowIndex
 		}
 		var err error
-		if summaries[i], err = r.page(index, i, values); err != nil {
+		if summaries[i], err = c.page(index, i, values); err != nil {
 			return nil, err
 		}
-		r.allowForUnusedEntries(&summaries[i], chunk)
 		if r.below(summaries[i].Max, whole.Min) || r.below(whole.Max, summaries[i].Min) {
 			return nil, fault.Format("the column index puts page %d outside its chunk's bounds", i)
 		}
@@ -126,7 +155,7 @@ func (r Rules) Pages(chunk *format.ColumnMetaData, index *format.ColumnIndex, pa
 	return summaries, nil
 }
 
-func (r Rules) page(index *format.ColumnIndex, i int, values int64) (Summary, error) {
+func (r chunkRules) page(index *format.ColumnIndex, i int, values int64) (Summary, error) {
 	nulls, allNull := countAt(index.NullCounts, i), index.NullPages[i]
 	if values != Unknown && nulls != Unknown && (nulls > values || allNull != (nulls == values)) {
 		return Summary{}, fault.Format("the column index contradicts itself on page %d: %d of %d values are null", i, nulls, values)
@@ -146,7 +175,7 @@ func (r Rules) page(index *format.ColumnIndex, i int, values int64) (Summary, er
 
 func known(count format.Optional[int64]) int64 { return max(count.Or(Unknown), Unknown) }
 
-func (r Rules) counted(values, nulls, nans int64) Summary {
+func (r chunkRules) counted(values, nulls, nans int64) Summary {
 	switch {
 	case r.leaf.MaxDef == 0:
 		nulls = 0
@@ -159,7 +188,7 @@ func (r Rules) counted(values, nulls, nans int64) Summary {
 		nans = 0
 	case values != Unknown && nulls == values:
 		nans = 0
-	case values != Unknown && nans > values-max(nulls, 0):
+	case !r.nans || values != Unknown && nans > values-max(nulls, 0):
 		nans = Unknown
 	}
 	return Summary{Values: values, Nulls: nulls, NaNs: nans}
@@ -167,10 +196,10 @@ func (r Rules) counted(values, nulls, nans int64) Summary {
 
 // bound sets the bounds that are sound. One that is NaN or out of order shows
 // that the writer compared wrongly, which spoils the other too.
-func (r Rules) bound(s *Summary, lo, hi []byte, loExact, hiExact bool) {
+func (r chunkRules) bound(s *Summary, lo, hi []byte, loExact, hiExact bool) {
 	lo, hi = r.wellFormed(lo), r.wellFormed(hi)
 	switch {
-	case s.Nulls != Unknown && s.Nulls == s.Values:
+	case !r.bounds || s.Nulls != Unknown && s.Nulls == s.Values:
 		return
 	case r.order.isFloat() && (lo != nil && isNaN(lo) || hi != nil && isNaN(hi)):
 		return
@@ -186,8 +215,8 @@ func (r Rules) bound(s *Summary, lo, hi []byte, loExact, hiExact bool) {
 	if r.order == Float && hi != nil && isZero(hi) {
 		hi = signedZero(len(hi), false)
 	}
-	s.Min, s.MinExact = lo, lo != nil && loExact
-	s.Max, s.MaxExact = hi, hi != nil && hiExact
+	s.Min, s.MinExact = lo, lo != nil && loExact && r.exactness
+	s.Max, s.MaxExact = hi, hi != nil && hiExact && r.exactness
 }
 
 // below is false if either bound is unknown.
@@ -206,41 +235,4 @@ func (r Rules) wellFormed(bound []byte) []byte {
 		return nil
 	}
 	return bound
-}
-
-const (
-	parquetMR  = "parquet-mr"
-	parquetCpp = "parquet-cpp"
-)
-
-// A writer is what created_by names. A missing version counts as the oldest.
-type writer struct {
-	application  string
-	major, minor int
-}
-
-func parseWriter(createdBy string) writer {
-	application, rest, _ := strings.Cut(createdBy, " ")
-	w := writer{application: strings.TrimSuffix(application, "-arrow")}
-	if w.application == parquetMR || w.application == parquetCpp {
-		_, _ = fmt.Sscanf(rest, "version %d.%d", &w.major, &w.minor)
-	}
-	return w
-}
-
-func (w writer) before(application string, major, minor int) bool {
-	return w.application == application && (w.major < major || w.major == major && w.minor < minor)
-}
-
-// misorders reports whether the writer is known to get such bounds wrong.
-func (w writer) misorders(order Order) bool {
-	switch order {
-	case Unsigned, Bytes:
-		return w.before(parquetMR, 1, 10) || w.before(parquetCpp, 1, 3)
-	case Decimal:
-		return w.before(parquetMR, 1, 10) || w.before(parquetCpp, 4, 0)
-	case Float:
-		return w.before(parquetMR, 1, 10) || w.before(parquetCpp, 1, 4) // they compared with NaN
-	}
-	return false
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
+const ours = "chevron version 1.0.0"
+
 func rulesOf(leaf *format.Node, createdBy string, orders ...format.ColumnOrder) Rules {
 	return Trust(&format.FileMetaData{CreatedBy: format.Some(createdBy), ColumnOrders: orders}, leaf)
 }
 
 func chunkOf(s format.Statistics) *format.ColumnMetaData {
-	return &format.ColumnMetaData{NumValues: 10, Statistics: format.Some(s)}
+	return &format.ColumnMetaData{NumValues: 10, Encodings: []format.Encoding{format.Plain}, Statistics: format.Some(s)}
 }
 
 func TestWhichBoundsAreUsed(t *testing.T) {
@@ -27,14 +29,15 @@ func TestWhichBoundsAreUsed(t *testing.T) {
 		current, deprecated bool
 	}{
 		{int32Leaf, "parquet-mr version 1.6.0 (build x)", nil, true, true},
-		{doubleLeaf, "impala version 1.3", nil, true, true},
-		{uint32Leaf, "new version 1.0.0", []format.ColumnOrder{byType}, true, false},
+		{doubleLeaf, "impala version 3.0", nil, true, true},
+		{uint32Leaf, ours, []format.ColumnOrder{byType}, true, false},
+		{uint32Leaf, "new version 1.0.0", []format.ColumnOrder{byType}, false, false},
 		{textLeaf, "new version 1.0.0", []format.ColumnOrder{byType}, true, false},
-		{halfLeaf, "new version 1.0.0", []format.ColumnOrder{byType}, true, false},
+		{halfLeaf, ours, []format.ColumnOrder{byType}, true, false},
 		{textLeaf, "new version 1.0.0", nil, false, false},
 		{int32Leaf, "", []format.ColumnOrder{9}, false, false},
 		{int32Leaf, "", []format.ColumnOrder{format.IEEE754TotalOrder}, false, false},
-		{doubleLeaf, "", []format.ColumnOrder{format.IEEE754TotalOrder}, true, false},
+		{doubleLeaf, ours, []format.ColumnOrder{format.IEEE754TotalOrder}, true, false},
 		{int96Leaf, "", []format.ColumnOrder{byType}, false, false},
 		{int96Leaf, "", []format.ColumnOrder{format.Int96TimestampOrder}, true, false},
 		{leafOf(format.Int32, 0, format.LogicalType{Kind: 99}), "", []format.ColumnOrder{byType}, false, false},
@@ -83,7 +86,7 @@ func TestOddStatisticsAreUnknown(t *testing.T) {
 		},
 	} {
 		c.want.Values = 10
-		if diff := cmp.Diff(c.want, rulesOf(c.leaf, "", format.TypeDefinedOrder).Chunk(chunkOf(c.in))); diff != "" {
+		if diff := cmp.Diff(c.want, rulesOf(c.leaf, ours, format.TypeDefinedOrder).Chunk(chunkOf(c.in))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
@@ -95,7 +98,7 @@ func TestContradictoryIndexIsRefused(t *testing.T) {
 		index := &format.ColumnIndex{NullPages: []bool{false, true}, MinValues: [][]byte{one, {}}, MaxValues: [][]byte{two, {}}, NullCounts: []int64{1, 4}}
 		damage(index)
 		chunk := chunkOf(format.Statistics{MinValue: one, MaxValue: two, NullCount: format.Some[int64](5)})
-		return rulesOf(int32Leaf, "", format.TypeDefinedOrder).Pages(chunk, index, []format.PageLocation{{}, {FirstRowIndex: 6}}, 10)
+		return rulesOf(int32Leaf, ours, format.TypeDefinedOrder).Pages(chunk, index, []format.PageLocation{{}, {FirstRowIndex: 6}}, 10)
 	}
 	got, err := pages(func(*format.ColumnIndex) {})
 	want := []Summary{{Min: one, Max: two, MinExact: true, MaxExact: true, Values: 6, Nulls: 1}, {Values: 4, Nulls: 4}}
@@ -127,7 +130,7 @@ func FuzzStatistics(f *testing.F) {
 		_, _ = format.Decode(columnIndex, &index)
 		for _, leaf := range []*format.Node{int32Leaf, uint64Leaf, int96Leaf, halfLeaf, doubleLeaf, textLeaf, decimalLeaf} {
 			for _, order := range []format.ColumnOrder{format.TypeDefinedOrder, format.IEEE754TotalOrder, format.Int96TimestampOrder} {
-				rules := rulesOf(leaf, "", order)
+				rules := rulesOf(leaf, ours, order)
 				pages, _ := rules.Pages(chunkOf(s), &index, []format.PageLocation{{}, {FirstRowIndex: 6}}, 10)
 				for _, sum := range append(pages, rules.Chunk(chunkOf(s))) {
 					if rules.below(sum.Max, sum.Min) || max(sum.Nulls, 0)+max(sum.NaNs, 0) > sum.Values || sum.MinExact && sum.Min == nil {

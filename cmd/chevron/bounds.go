@@ -27,8 +27,8 @@ func (l leaf) index() int   { return l.node.Source.Column }
 func leavesOf(f *pqarrow.File, open *pqarrow.OpenOptions, names []string) (leaves []leaf, err error) {
 	file := f.Pages()
 	chunk := func(rowGroup, column int) *format.ColumnMetaData { return chunkMetadata(file, rowGroup, column) }
-	tree := schema.FromParquet(schema.Footer{FileMetaData: file.Metadata(), Root: file.Schema().Root, Chunk: chunk},
-		schema.ReadOptions{IgnoreHint: open.IgnoreArrowSchema, TextAsBinary: open.TextAsBinary, Int96Unit: open.Int96Unit})
+	types := schema.ReadOptions{IgnoreHint: open.IgnoreArrowSchema, TextAsBinary: open.TextAsBinary, Int96Unit: open.Int96Unit}
+	tree := schema.FromParquet(schema.Footer{FileMetaData: file.Metadata(), Root: file.Schema().Root, Chunk: chunk}, types)
 	chosen := tree.Fields
 	if names != nil {
 		chosen = nil
@@ -40,12 +40,11 @@ func leavesOf(f *pqarrow.File, open *pqarrow.OpenOptions, names []string) (leave
 			chosen = append(chosen, path[len(path)-1])
 		}
 	}
-	isHint := func(pair format.KeyValue) bool { return pair.Key == schema.HintKey }
-	hinted := !open.IgnoreArrowSchema && slices.ContainsFunc(file.Metadata().KeyValueMetadata, isHint)
+	trust := filter.TrustIn(file, open.TrustStatistics, types)
 	for _, field := range chosen {
 		for _, node := range field.Leaves() {
 			if node.Source != nil && node.Source.IsLeaf() {
-				leaves = append(leaves, leaf{filter.NewLeaf(file, node, node, hinted), node})
+				leaves = append(leaves, leaf{filter.NewLeaf(file, node, node, trust), node})
 			}
 		}
 	}

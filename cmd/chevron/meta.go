@@ -53,6 +53,7 @@ after ~ may not be a value itself.`,
 	r.register(cmd)
 	namesFlag(cmd, &columns, "columns", "only these columns")
 	cmd.Flags().BoolVar(&chunks, "chunks", false, "show each row group's chunk of a column, not their sum")
+	trustFlag(cmd, &open.parquet.TrustStatistics)
 	open.register(cmd)
 	return cmd
 }

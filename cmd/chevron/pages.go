@@ -49,6 +49,7 @@ func newPagesCommand() *cobra.Command {
 		rowGroups = append(rowGroups, 0)
 		return setAmount(&rowGroups[len(rowGroups)-1])(item)
 	})
+	trustFlag(cmd, &open.parquet.TrustStatistics)
 	open.register(cmd)
 	return cmd
 }

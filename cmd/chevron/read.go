@@ -14,6 +14,7 @@ import (
 	"github.com/chevron/chevron/internal/schema"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/stats"
 )
 
 // readFlags select rows and columns from the inputs.
@@ -49,6 +50,7 @@ func (f *readFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.stats, "stats", false, "print what was read, as JSON on standard error")
 	cmd.Flags().BoolVar(&f.read.IgnoreCase, "ignore-case", false, "match column names in any case")
 	countFlag(cmd, &f.read.Threads, "threads", "use at most N threads (default: one for each core)")
+	trustFlag(cmd, &f.open.parquet.TrustStatistics)
 	f.registerDataset(cmd)
 	f.open.register(cmd)
 }
@@ -62,6 +64,11 @@ func (f *readFlags) registerDataset(cmd *cobra.Command) {
 func dictionariesFlag(cmd *cobra.Command, mode *pqarrow.DictionaryMode) {
 	choiceFlag(cmd, mode, "dictionaries", "which stay Arrow dictionaries: strings (default), all or declared",
 		[]option[pqarrow.DictionaryMode]{{"strings", pqarrow.KeepStrings}, {"all", pqarrow.KeepAll}, {"declared", pqarrow.Declared}}...)
+}
+
+func trustFlag(cmd *cobra.Command, policy *stats.Policy) {
+	choiceFlag(cmd, policy, "trust-statistics", "which to rely on: none, proven (default: those that the writer gets right) or all",
+		[]option[stats.Policy]{{"none", stats.TrustNone}, {"proven", stats.TrustProven}, {"all", stats.TrustAll}}...)
 }
 
 // scan gives use the inputs, and then prints the counters if they were asked for.

@@ -68,6 +68,7 @@ By default the server is read-only, and only this machine can reach it.`,
 	countFlag(cmd, &f.service.Streams, "streams", "most calls at once (default 128)")
 	sizeFlag(cmd, &f.requestBytes, "request-bytes", "largest message taken (default 4MiB, or 64MiB with --writable)")
 	cmd.Flags().DurationVar(&f.grace, "grace", 10*time.Second, "how long calls may go on after a signal to stop")
+	trustFlag(cmd, &f.open.parquet.TrustStatistics)
 	f.open.register(cmd)
 	return cmd
 }

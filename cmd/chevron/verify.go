@@ -20,7 +20,10 @@ func newVerifyCommand() *cobra.Command {
 		Use:   "verify PATH...",
 		Short: "Read everything, and list each fault with its place",
 		Long: `Read every page, and check checksums, counts, offsets, bounds, the page index and
-bloom filters against the data. The exit status is 1 if there is any fault.`,
+bloom filters against the data. The exit status is 1 if there is any fault.
+
+A wrong statistic that reads do not rely on is a note, not a fault. With
+--trust-statistics all, reads would rely on it.`,
 		Example: `  chevron verify trips.parquet
   chevron verify s3://bucket/trips/ --format jsonl`,
 		Args: needs(1, "a PATH"),
@@ -38,7 +41,7 @@ bloom filters against the data. The exit status is 1 if there is any fault.`,
 					v := verdict{report: &r, cmd: cmd, File: in.String()}
 					v.end(all.visit(ctx, in, func(f *pqarrow.File, src io.ReaderAt) error {
 						v.Rows = f.NumRows()
-						return verify.File(ctx, f, src, v.fault)
+						return verify.Check{Policy: open.parquet.TrustStatistics, Fault: v.fault, Note: v.note}.File(ctx, f, src)
 					}))
 					faults, faulty = faults+v.Faults, faulty+min(v.Faults, 1)
 				}
@@ -53,6 +56,7 @@ bloom filters against the data. The exit status is 1 if there is any fault.`,
 		},
 	}
 	r.register(cmd)
+	trustFlag(cmd, &open.parquet.TrustStatistics)
 	open.register(cmd)
 	return cmd
 }
@@ -76,6 +80,16 @@ func (v *verdict) fault(err error) {
 		File  string `json:"file"`
 		Fault string `json:"fault"`
 	}{"fault", v.File, text})
+}
+
+func (v *verdict) note(err error) {
+	text := strings.TrimPrefix(describe(v.cmd, err), v.File+": ")
+	v.line(v.File + ": note: " + text)
+	v.record(struct {
+		Kind string `json:"kind"`
+		File string `json:"file"`
+		Note string `json:"note"`
+	}{"note", v.File, text})
 }
 
 // end takes what kept the file from being read to its end, if anything did.

@@ -15,11 +15,12 @@ const (
 	defaultDepth = 200
 )
 
-// BindOptions say how names match and how large a filter may be. A limit of 0
-// is the default.
+// BindOptions say how names match, how large a filter may be, and which statistics
+// prune. A limit of 0 is the default.
 type BindOptions struct {
 	IgnoreCase         bool
 	MaxTerms, MaxDepth int
+	Trust              Trust
 }
 
 // A Bound is a predicate on one schema. It is safe for concurrent use.
@@ -60,17 +61,14 @@ type column struct {
 	index  int // in Bound.Columns
 	node   *schema.Node
 	stored *storage // nil without statistics to go by
-	// written is the Arrow type that the file's writer was given, or nil if unknown.
-	written arrow.DataType
+
+	trust              Trust
+	declaredDictionary bool
 }
 
 func newColumn(node *schema.Node, index int) *column {
 	d := domainOf(node)
-	c := &column{domain: d, index: index, node: node, stored: storageOf(node, d)}
-	if isDictionary(node.Field.Type) {
-		c.written = node.Field.Type
-	}
-	return c
+	return &column{domain: d, index: index, node: node, stored: storageOf(node, d), declaredDictionary: isDictionary(node.Field.Type)}
 }
 
 // Bind checks a predicate against a schema, and converts its literals.
@@ -78,7 +76,10 @@ func Bind(e Expr, tree *schema.Tree, opts BindOptions) (*Bound, error) {
 	if err := e.measure().check(cmp.Or(opts.MaxTerms, defaultTerms), cmp.Or(opts.MaxDepth, defaultDepth)); err != nil {
 		return nil, err
 	}
-	b := binder{Bound: &Bound{expr: e}, tree: tree, ignoreCase: opts.IgnoreCase, named: map[string]*column{}, columns: map[*schema.Node]*column{}}
+	if err := opts.Trust.check(); err != nil {
+		return nil, err
+	}
+	b := binder{Bound: &Bound{expr: e}, tree: tree, trust: opts.Trust, ignoreCase: opts.IgnoreCase, named: map[string]*column{}, columns: map[*schema.Node]*column{}}
 	root, err := b.bind(e, false)
 	if err != nil {
 		return nil, err
@@ -109,6 +110,7 @@ type binder struct {
 	*Bound
 	tree       *schema.Tree
 	ignoreCase bool
+	trust      Trust
 	named      map[string]*column
 	columns    map[*schema.Node]*column
 }
@@ -151,6 +153,7 @@ func (b *binder) column(name string) (*column, error) {
 	node := path[len(path)-1]
 	if b.columns[node] == nil {
 		b.columns[node] = newColumn(node, len(b.paths))
+		b.columns[node].trust = b.trust
 		b.paths = append(b.paths, path)
 	}
 	b.named[name] = b.columns[node]

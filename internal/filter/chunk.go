@@ -32,22 +32,23 @@ type chunk struct {
 }
 
 func newChunk(file *pages.File, src io.ReaderAt, rowGroup int, col *column) (*chunk, error) {
-	leaf := col.node.Source
-	inner, err := file.Chunk(rowGroup, leaf.Column)
+	if err := col.trust.check(); err != nil {
+		return nil, err
+	}
+	inner, err := file.Chunk(rowGroup, col.node.Source.Column)
 	if err != nil {
 		return nil, err
 	}
 	group := &file.Metadata().RowGroups[rowGroup]
-	c := &chunk{Chunk: inner, src: src, rules: stats.Trust(file.Metadata(), leaf)}
-	if col.written != nil {
-		c.rules = c.rules.FromArrow(isDictionary(col.written))
-	}
+	c := &chunk{Chunk: inner, src: src, rules: col.rules(file)}
 	c.groupBytes = group.TotalCompressedSize.Or(group.TotalByteSize)
 	c.summary = c.rules.Chunk(inner.ColumnMetaData)
 	c.bloom = sync.OnceValues(c.readBloom)
 	c.pages = sync.OnceValues(c.readPages)
 	return c, nil
 }
+
+func (c *chunk) trusts(kind stats.Kind) bool { return c.rules.Trusts(kind, c.ColumnMetaData) }
 
 func isDictionary(dt arrow.DataType) bool {
 	return dt != nil && (dt.ID() == arrow.DICTIONARY || isDictionary(schema.Unwrap(dt)))
@@ -97,7 +98,7 @@ func (v *Verdict) record(r rows.Range, pass, fail bool) {
 
 func (c *chunk) byBounds(v *Verdict, a *atom) {
 	pass, fail := a.judge(c.summary, c.rules.Order())
-	if a.box != nil && a.box.misses(&c.GeospatialStatistics.Value, c.Leaf.Annotation().Kind == format.LogicalGeography) {
+	if a.box != nil && c.trusts(stats.BoundingBox) && a.box.misses(&c.GeospatialStatistics.Value, c.Leaf.Annotation().Kind == format.LogicalGeography) {
 		pass, fail = pass && a.negated, !a.negated || c.summary.Nulls != 0
 	}
 	*v = Verdict{}
@@ -127,7 +128,7 @@ func (c *chunk) absentFromBloom(a *atom) (bool, error) {
 
 func (c *chunk) probe(a *atom) (absent bool, err error) {
 	hashes, listed := a.hashes()
-	if !listed {
+	if !listed || !c.trusts(stats.BloomFilter) {
 		return false, nil
 	}
 	bloom, err := c.bloom()
@@ -152,6 +153,10 @@ func (c *chunk) readBloom() (*stats.Bloom, error) {
 }
 
 func (c *chunk) absentFromDictionary(a *atom) (bool, error) {
+	// That every page uses the dictionary is the word of the footer too.
+	if a.trust.Policy == stats.TrustNone {
+		return false, nil
+	}
 	// A dictionary that is most of its chunk saves less than it costs to read twice.
 	extent := c.Range()
 	if c.DataPageOffset-extent.Offset > max(extent.Length/2, smallRead) || a.box != nil || !c.mayLack(a) {
@@ -196,8 +201,11 @@ type page struct {
 	rows rows.Range // in its row group
 }
 
-// readPages returns nil for a chunk without a page index.
+// readPages returns nil for a chunk without a page index that is trusted.
 func (c *chunk) readPages() ([]page, error) {
+	if !c.trusts(stats.PageIndex) {
+		return nil, nil
+	}
 	bounds, err := c.ColumnIndex(c.src)
 	if bounds == nil || err != nil {
 		return nil, err

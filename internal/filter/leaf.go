@@ -19,18 +19,19 @@ type Leaf struct {
 }
 
 // NewLeaf takes one of the file's leaves as it is declared, and as a read's target
-// has it. Hinted says whether the declared type comes from ARROW:schema.
-func NewLeaf(file *pages.File, declared, read *schema.Node, hinted bool) *Leaf {
+// has it.
+func NewLeaf(file *pages.File, declared, read *schema.Node, trust Trust) *Leaf {
 	l := &Leaf{newColumn(read, 0), file}
-	if hinted {
-		l.written = declared.Field.Type
-	}
+	l.trust, l.declaredDictionary = trust, isDictionary(declared.Field.Type)
 	// Only the declared type says what a bare integer counts.
 	if own := domainOf(declared); l.stored != nil && l.unit != nil && own.unit != nil {
 		l.stored.scale.Quo(storedUnit(declared.Source, own), l.unit)
 	}
 	return l
 }
+
+// Rules returns those by which the leaf's statistics are judged.
+func (l *Leaf) Rules() stats.Rules { return l.rules(l.file) }
 
 // Bounds are a summary with its bounds in the leaf's layout.
 type Bounds struct {

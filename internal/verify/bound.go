@@ -15,16 +15,18 @@ type bound struct {
 	value   []byte // nil if there are no values
 }
 
-// check reports whether a claim, which may be nil, is sound.
-func (b bound) check(s site, order stats.Order, leaf *format.Node, claimed []byte, exact bool) bool {
+// checkBound reports whether a claim, which may be nil, is sound.
+func (c *chunkCheck) checkBound(s site, b bound, claimed []byte, exact bool) bool {
 	if claimed == nil || b.value == nil {
 		return true
 	}
+	order, leaf := c.rules.Order(), c.chunk.Leaf
+	s = c.about(stats.Bounds, s)
 	switch slack := order.Compare(claimed, b.value) * b.outward; {
 	case slack < 0:
 		s.faultf("its %s is %s, but there is a value of %s", b.name, show(order, leaf, claimed), show(order, leaf, b.value))
 	case slack > 0 && exact:
-		s.faultf("its %s of %s should be exact, but the nearest value is %s", b.name, show(order, leaf, claimed), show(order, leaf, b.value))
+		c.about(stats.Exactness, s).faultf("its %s of %s should be exact, but the nearest value is %s", b.name, show(order, leaf, claimed), show(order, leaf, b.value))
 	default:
 		return true
 	}

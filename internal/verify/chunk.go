@@ -21,7 +21,8 @@ type chunkCheck struct {
 	chunk   *pages.Chunk
 	site    site
 	order   format.ColumnOrder
-	rules   stats.Rules
+	rules   stats.Rules     // that take every claim at its word
+	noted   map[string]bool // by topic
 	decoder decoder
 	index   pageIndex
 	bloom   *stats.Bloom
@@ -57,10 +58,11 @@ func kindOf(t format.PageType, e format.Encoding) pageKind {
 func (v *verifier) checkChunk(chunk *pages.Chunk) bool {
 	footer := v.file.Metadata()
 	c := chunkCheck{
-		verifier: v, chunk: chunk, site: func(err error) { v.fail(chunk.Place(err)) },
-		order: format.TypeDefinedOrder, rules: stats.Trust(footer, chunk.Leaf),
+		verifier: v, chunk: chunk, noted: map[string]bool{},
+		order: format.TypeDefinedOrder, rules: stats.TrustAll.Rules(footer, chunk.Leaf),
 		decoder: decoder{chunk: chunk, sources: map[format.Encoding]source{}}, kinds: map[pageKind]int64{},
 	}
+	c.site = c.take
 	if column := chunk.Leaf.Column; column < len(footer.ColumnOrders) {
 		c.order = footer.ColumnOrders[column]
 	}
@@ -68,7 +70,7 @@ func (v *verifier) checkChunk(chunk *pages.Chunk) bool {
 	c.loadIndex()
 	var err error
 	c.bloom, err = chunk.Bloom(v.src)
-	c.site(err)
+	c.about(stats.BloomFilter, c.site)(err)
 	if !c.walk() {
 		return false
 	}
@@ -142,8 +144,7 @@ func (c *chunkCheck) checkPage(page *pages.Page) error {
 			t.bytes += int64(len(value))
 		}
 		if c.bloom != nil && !c.bloom.MayContain(stats.Hash(value)) {
-			c.bloom = nil // one value says it all
-			within(c.site, "bloom filter").faultf("it rules out %s, which is in page %d", show(c.rules.Order(), c.chunk.Leaf, value), page.Ordinal)
+			c.bloomLacks(value, page.Ordinal)
 		}
 	})
 	if err != nil {
@@ -155,14 +156,21 @@ func (c *chunkCheck) checkPage(page *pages.Page) error {
 	claimed := &page.Header.DataPageHeader.Value.Statistics.Value
 	if page.Header.Type == format.DataPageV2 {
 		header := &page.Header.DataPageHeaderV2.Value
-		s.count("rows", int64(header.NumRows), t.rows())
-		t.checkNulls(s, c.chunk.Leaf, int64(header.NumNulls))
+		unneeded := s.unused("header", "the levels say it")
+		unneeded.count("rows", int64(header.NumRows), t.rows())
+		unneeded.count("nulls", int64(header.NumNulls), t.Nulls)
 		claimed = &header.Statistics.Value
 	}
 	c.checkStatistics(within(s, "statistics"), t, claimed)
 	c.checkIndexEntry(page.Ordinal, t)
 	c.total.merge(t)
 	return nil
+}
+
+func (c *chunkCheck) bloomLacks(value []byte, page int) {
+	s := c.about(stats.BloomFilter, within(c.site, "bloom filter"))
+	s.faultf("it rules out %s, which is in page %d", show(c.rules.Order(), c.chunk.Leaf, value), page)
+	c.bloom = nil // one value says it all
 }
 
 // checkPlacement holds the metadata to the pages' headers.
@@ -208,5 +216,5 @@ func (c *chunkCheck) checkTotals() {
 	s.count("values", chunk.NumValues, c.total.levels)
 	c.checkStatistics(within(c.site, "statistics"), c.total, &chunk.Statistics.Value)
 	c.checkSizes(within(c.site, "size statistics"), c.total, &chunk.SizeStatistics.Value)
-	c.total.checkShapes(within(c.site, "geospatial statistics"), &chunk.GeospatialStatistics.Value)
+	c.total.checkShapes(c.about(stats.BoundingBox, within(c.site, "geospatial statistics")), &chunk.GeospatialStatistics.Value)
 }

@@ -130,8 +130,6 @@ func TestEachPlantedFaultIsPlaced(t *testing.T) {
 		{name, func(c *chunk) { c.SizeStatistics.Value.UnencodedByteArrayDataBytes.Value-- }, `"name", size statistics: it claims 14 bytes in byte arrays, but there are 15`},
 		{tags, func(c *chunk) { c.SizeStatistics.Value.RepetitionLevelHistogram[1]++ }, `size statistics: it counts the repetition levels as [6 4], but they are [6 3]`},
 
-		{tags, func(c *chunk) { c.Pages[1].DataPageHeaderV2.Value.NumRows++ }, `"tags.list.element", page 1: it claims 3 rows, but there are 2`},
-		{score, func(c *chunk) { c.Pages[1].DataPageHeaderV2.Value.NumNulls-- }, `"score", page 1: it claims 1 nulls, but there are 2`},
 		{id, func(c *chunk) {
 			c.Pages[2].DataPageHeaderV2.Value.Statistics = format.Some(format.Statistics{MinValue: plain(6)})
 		}, `"id", page 2, statistics: its minimum is 6, but there is a value of 5`},

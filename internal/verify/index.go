@@ -25,9 +25,10 @@ func (c *chunkCheck) loadIndex() {
 	if c.index.columns, err = c.chunk.ColumnIndex(c.src); errors.Is(err, pages.ErrFormat) && c.indexIsBlank() {
 		return
 	}
-	c.site(err)
+	s := c.about(stats.PageIndex, c.site)
+	s(err)
 	if absent && c.index.columns != nil {
-		within(c.site, "column index").faultf("it has no offset index to go with it")
+		within(s, "column index").faultf("it has no offset index to go with it")
 	}
 }
 
@@ -68,9 +69,9 @@ func (c *chunkCheck) checkIndexEntry(page int, t *tally) {
 	if x == nil || page >= len(x.NullPages) {
 		return
 	}
-	s := within(c.site, "column index, page %d", page)
+	s := within(c.about(stats.PageIndex, c.site), "column index, page %d", page)
 	if values := t.levels - t.Nulls; x.NullPages[page] != (values == 0) {
-		s.faultf("its null_pages entry is %t, but %d values are not null", x.NullPages[page], values)
+		c.about(stats.NullCount, s).faultf("its null_pages entry is %t, but %d values are not null", x.NullPages[page], values)
 	}
 	// The index has no way to say that a bound is exact.
 	claimed := format.Statistics{
@@ -85,7 +86,7 @@ func (c *chunkCheck) checkIndexEntry(page int, t *tally) {
 		RepetitionLevelHistogram: histogram(x.RepetitionLevelHistograms, page, len(t.rep)),
 		DefinitionLevelHistogram: histogram(x.DefinitionLevelHistograms, page, len(t.def)),
 	})
-	c.checkBoundaryOrder(s, c.trusted(claimed))
+	c.checkBoundaryOrder(c.about(stats.Bounds, s), c.wellFormed(claimed))
 }
 
 func (c *chunkCheck) checkBoundaryOrder(s site, page stats.Summary) {
@@ -113,7 +114,7 @@ func (c *chunkCheck) checkIndexLengths() {
 		s.count("pages", int64(len(x.PageLocations)), n)
 		optional(s, "sizes of pages", x.UnencodedByteArrayDataBytes, 1)
 	}
-	if x, s := c.index.columns, within(c.site, "column index"); x != nil {
+	if x, s := c.index.columns, within(c.about(stats.PageIndex, c.site), "column index"); x != nil {
 		s.count("pages", int64(len(x.NullPages)), n)
 		optional(s, "counts of repetition levels", x.RepetitionLevelHistograms, int64(leaf.MaxRep)+1)
 		optional(s, "counts of definition levels", x.DefinitionLevelHistograms, int64(leaf.MaxDef)+1)

@@ -33,8 +33,8 @@ func TestOurFilesHaveNoFaults(t *testing.T) {
 	}
 }
 
-func TestStoredFilesHaveNoFaults(t *testing.T) {
-	expectInEach(t, "../../testdata", map[string][]string{"spark_v2_no_statistics": {"it claims -1 nulls, but there are 0", "it claims -1 nulls, but there are 5"}})
+func TestStoredFilesHaveOnlyTheirKnownFaults(t *testing.T) {
+	expectInEach(t, "../../testdata", map[string][]string{"xitongsys_nulls": {`"a", offset index: its pages end`, `"d", offset index: its pages end`}})
 }
 
 func TestParquetTestingFilesHaveOnlyTheirKnownFaults(t *testing.T) {

@@ -37,55 +37,38 @@ func (t *tally) merge(page *tally) {
 	}
 }
 
-// checkNulls lets a count leave out the lists that are null or empty: the format
-// does not say which is meant, and parquet-cpp does both.
-func (t *tally) checkNulls(s site, leaf *format.Node, claimed int64) {
-	list := leaf
-	for list.Parent != nil && list.MaxRep == list.Parent.MaxRep {
-		list = list.Parent
-	}
-	var nullItems int64
-	for _, n := range t.def[list.MaxDef:leaf.MaxDef] {
-		nullItems += n
-	}
-	if claimed != nullItems {
-		s.count("nulls", claimed, t.Nulls)
-	}
-}
-
-// trusted leaves out the bounds that some writers are known to get wrong, as
-// readers are to ignore those.
-func (c *chunkCheck) trusted(claimed format.Statistics) stats.Summary {
+// wellFormed leaves out the bounds that the format tells readers to ignore.
+func (c *chunkCheck) wellFormed(claimed format.Statistics) stats.Summary {
 	metadata := *c.chunk.ColumnMetaData
 	metadata.NumValues, metadata.Statistics = stats.Unknown, format.Some(claimed)
 	return c.rules.Chunk(&metadata)
 }
 
 func (c *chunkCheck) checkStatistics(s site, t *tally, claimed *format.Statistics) {
-	leaf, order := c.chunk.Leaf, c.rules.Order()
+	leaf := c.chunk.Leaf
 	if claimed.NullCount.Set {
-		t.checkNulls(s, leaf, claimed.NullCount.Value)
+		c.about(stats.NullCount, s).count("nulls", claimed.NullCount.Value, t.Nulls)
 	}
 	if claimed.NaNCount.Set {
-		s.count("NaNs", claimed.NaNCount.Value, t.NaNs)
+		c.about(stats.NaNCount, s).count("NaNs", claimed.NaNCount.Value, t.NaNs)
 	}
 	found := t.Statistics(math.MaxInt)
 	lo, hi := bound{"minimum", -1, found.MinValue}, bound{"maximum", 1, found.MaxValue}
 	// One at a time, as neither is trusted if the minimum is above the maximum.
-	below := c.trusted(format.Statistics{MinValue: claimed.MinValue, IsMinValueExact: claimed.IsMinValueExact, NullCount: claimed.NullCount})
-	above := c.trusted(format.Statistics{MaxValue: claimed.MaxValue, IsMaxValueExact: claimed.IsMaxValueExact, NullCount: claimed.NullCount})
-	if lo.check(s, order, leaf, below.Min, below.MinExact) {
+	below := c.wellFormed(format.Statistics{MinValue: claimed.MinValue, IsMinValueExact: claimed.IsMinValueExact})
+	above := c.wellFormed(format.Statistics{MaxValue: claimed.MaxValue, IsMaxValueExact: claimed.IsMaxValueExact})
+	if c.checkBound(s, lo, below.Min, below.MinExact) {
 		lo.name = "deprecated minimum"
-		lo.check(s, order, leaf, c.trusted(format.Statistics{Min: claimed.Min}).Min, false)
+		c.checkBound(s, lo, c.wellFormed(format.Statistics{Min: claimed.Min}).Min, false)
 	}
-	if hi.check(s, order, leaf, above.Max, above.MaxExact) {
+	if c.checkBound(s, hi, above.Max, above.MaxExact) {
 		hi.name = "deprecated maximum"
-		hi.check(s, order, leaf, c.trusted(format.Statistics{Max: claimed.Max}).Max, false)
+		c.checkBound(s, hi, c.wellFormed(format.Statistics{Max: claimed.Max}).Max, false)
 	}
 	for _, value := range [][]byte{claimed.MinValue, claimed.MaxValue} {
 		// Byte arrays of a fixed length may be shortened too.
 		if width := leaf.Width(); value != nil && width > 0 && len(value) != width && leaf.Type.Value != format.FixedLenByteArray {
-			s.faultf("a bound of %d bytes is no %s", len(value), leaf.Type.Value)
+			c.about(stats.Bounds, s).faultf("a bound of %d bytes is no %s", len(value), leaf.Type.Value)
 		}
 	}
 }

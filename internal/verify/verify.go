@@ -14,14 +14,30 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/stats"
 )
 
-// File checks f, whose bytes src holds, and calls report with each fault and its
-// place. That includes the parts that it cannot check, for want of a key, a codec
-// or a higher limit. It returns only what cut it short: a failed read, or the
-// context's error.
+// A Check says what counts as a fault, and takes what is found.
+type Check struct {
+	// Policy says which statistics reads rely on.
+	Policy stats.Policy
+	// Fault takes each fault with its place. That includes the parts that cannot be
+	// checked, for want of a key, a codec or a higher limit.
+	Fault func(error)
+	// Note takes what is wrong but cannot change a read, once for each chunk and
+	// kind of thing.
+	Note func(error)
+}
+
+// File is [Check.File] under the default policy, without the notes.
 func File(ctx context.Context, f *pqarrow.File, src io.ReaderAt, report func(error)) error {
-	v := &verifier{ctx: ctx, arrow: f, file: f.Pages(), src: src, report: report}
+	return Check{Fault: report, Note: func(error) {}}.File(ctx, f, src)
+}
+
+// File checks f, whose bytes src holds. It returns only what cut it short: a failed
+// read, or the context's error.
+func (c Check) File(ctx context.Context, f *pqarrow.File, src io.ReaderAt) error {
+	v := &verifier{Check: c, ctx: ctx, arrow: f, file: f.Pages(), src: src, readRules: readRules(f.Pages(), c.Policy)}
 	v.checkFooter()
 	var sound []int
 	for group := 0; group < f.NumRowGroups() && !v.stopped(); group++ {
@@ -37,23 +53,26 @@ func File(ctx context.Context, f *pqarrow.File, src io.ReaderAt, report func(err
 }
 
 type verifier struct {
-	ctx    context.Context
-	arrow  *pqarrow.File
-	file   *pages.File
-	src    io.ReaderAt
-	report func(error)
-	err    error // what ended the check
+	Check
+	ctx   context.Context
+	arrow *pqarrow.File
+	file  *pages.File
+	src   io.ReaderAt
+	err   error // what ended the check
 
-	pages pages.Reader
-	parts []part
+	readRules []stats.Rules // by leaf
+	pages     pages.Reader
+	parts     []part
 }
 
 // fail adds the file's name to an error, and takes it.
-func (v *verifier) fail(err error) {
+func (v *verifier) fail(err error) { v.take(v.named(err)) }
+
+func (v *verifier) named(err error) error {
 	if name := v.arrow.Name(); err != nil && name != "" {
-		err = fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	v.take(err)
+	return err
 }
 
 // take reports a fault of the file. Any other error ends the check.
@@ -61,7 +80,7 @@ func (v *verifier) take(err error) {
 	switch {
 	case err == nil || v.stopped():
 	case isFault(err):
-		v.report(err)
+		v.Fault(err)
 	default:
 		v.err = err
 	}

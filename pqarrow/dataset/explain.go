@@ -3,6 +3,7 @@ package dataset
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/chevron/chevron/pqarrow"
 )
@@ -96,10 +97,25 @@ func (s *scan) explain(ctx context.Context, total pqarrow.Explanation, explain f
 	e.Filter = s.read.Filter
 	for i, own := range each {
 		e.Kept, e.RowGroups = append(e.Kept, s.parts[i].Name), append(e.RowGroups, own.RowGroups...)
+		e.addDistrusted(own.Distrusted)
 		for j, plan := range own.Aggregates {
 			e.Aggregates[j].FromFooter += plan.FromFooter
 			e.Aggregates[j].Scanned += plan.Scanned
 		}
 	}
 	return e, nil
+}
+
+// addDistrusted takes those of one file.
+func (e *Explanation) addDistrusted(own []pqarrow.Distrust) {
+	for _, d := range own {
+		alike := func(o pqarrow.Distrust) bool {
+			return o.Column == d.Column && o.Statistic == d.Statistic && o.Reason == d.Reason
+		}
+		if i := slices.IndexFunc(e.Distrusted, alike); i >= 0 {
+			e.Distrusted[i].RowGroups += d.RowGroups
+		} else {
+			e.Distrusted = append(e.Distrusted, d)
+		}
+	}
 }
