@@ -5,6 +5,8 @@ PEERS := $(or $(CHEVRON_PEERS),$(CACHE))
 ENGINE_PACKAGES := python=3.13 pyarrow=25 polars=1.44 python-duckdb=1.5 pandas numpy ruff=0.16 mypy=1.20
 # Flight is packaged for pyarrow up to 23, and Spark needs Java 17.
 SPARK_PACKAGES := python=3.12 pyspark=4.1 pyarrow=23 libarrow-flight pandas openjdk=17 rclone
+# More writers for the test of statistics. DataFusion is packaged for Python up to 3.12.
+WRITER_PACKAGES := python=3.12 datafusion=44 deltalake=1.5 fastparquet=2025.12 pyarrow pandas
 INSTALL := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 LINTER_VERSION := 2.12.2
@@ -29,14 +31,17 @@ test:
 race:
 	go test -race ./...
 
-# Installs pyarrow, Polars, DuckDB and Spark. Needs micromamba.
-peers: $(PEERS)/peers/bin/python $(PEERS)/spark/bin/python
+# Installs pyarrow, Polars, DuckDB, Spark and three more writers. Needs micromamba.
+peers: $(PEERS)/peers/bin/python $(PEERS)/spark/bin/python $(PEERS)/writers/bin/python
 
 $(PEERS)/peers/bin/python:
 	$(INSTALL) "$(PEERS)/peers" $(ENGINE_PACKAGES)
 
 $(PEERS)/spark/bin/python:
 	$(INSTALL) "$(PEERS)/spark" $(SPARK_PACKAGES)
+
+$(PEERS)/writers/bin/python:
+	$(INSTALL) "$(PEERS)/writers" $(WRITER_PACKAGES)
 
 # Live tests against the peers. PARQUET_TEST_DATA adds those of apache/parquet-testing.
 interop: peers
@@ -50,12 +55,13 @@ $(LINTER):
 $(APIDIFF):
 	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
-# The assembly generator is a module of its own.
+# The assembly generator and the driver of other Go writers are modules of their own.
 lint: $(LINTER) $(PEERS)/peers/bin/python
 	! gofmt -l . | grep .
 	go vet ./...
 	GOGC=300 "$(LINTER)" run
 	cd internal/asmgen && "$(LINTER)" run
+	cd interop_test/gowriters && "$(LINTER)" run
 	"$(PEERS)/peers/bin/ruff" check
 	"$(PEERS)/peers/bin/mypy" $$(git ls-files '*.py')
 

@@ -18,6 +18,8 @@ const (
 	Engines Env = "peers"
 	// Spark holds PySpark, Java, rclone, and a pyarrow that has Flight.
 	Spark Env = "spark"
+	// Writers holds DataFusion, deltalake and fastparquet.
+	Writers Env = "writers"
 )
 
 // Program returns the path of one of the environment's programs. Its error
