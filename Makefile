@@ -60,7 +60,7 @@ lint: $(LINTER) $(PEERS)/peers/bin/python
 	! gofmt -l . | grep .
 	go vet ./...
 	GOGC=300 "$(LINTER)" run
-	cd internal/asmgen && "$(LINTER)" run
+	cd internal/kernels/asmgen && "$(LINTER)" run
 	cd interop_test/gowriters && "$(LINTER)" run
 	"$(PEERS)/peers/bin/ruff" check
 	"$(PEERS)/peers/bin/mypy" $$(git ls-files '*.py')

@@ -6,7 +6,7 @@ import (
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/chevron/chevron/internal/snappy"
+	"github.com/chevron/chevron/internal/kernels/snappy"
 )
 
 // snappyMaxRatio bounds what a byte can yield: a 3-byte copy gives 64 bytes.

@@ -16,25 +16,27 @@ const (
 // A package imports only packages on earlier lines, or earlier on its own.
 var (
 	belowArrow = strings.Fields(`
-		internal/fault internal/cast internal/guard internal/bitpack internal/bitmap internal/vector internal/rows
-		internal/atomicfile internal/crypt
+		internal/fault internal/sizeclass internal/atomicfile internal/crypt internal/fetch
+		internal/kernels/cast internal/testkit/guard internal/kernels/bitpack internal/kernels/bitmap internal/kernels/vector internal/kernels/snappy
 		thriftlite thriftlite/format internal/createdby
-		internal/snappy codecs
+		codecs
 		pages/encoding
 		stats
-		pages pages/envelope internal/forge
-		internal/fetch
-		pqarrow/store`)
+		pages pages/envelope internal/testkit/forge
+		pqarrow/store
+		pqarrow/internal/option pqarrow/internal/friend pqarrow/internal/budget pqarrow/internal/read/rows`)
 	core = strings.Fields(`
-		internal/recycle internal/arrays internal/arrowtest internal/arrowschema/flatbuf internal/arrowschema internal/ipcfile
-		internal/schema internal/assemble internal/filter internal/scan
-		internal/shred internal/encode
+		internal/arrowkit/arrays internal/arrowkit/arrowschema/flatbuf internal/arrowkit/arrowschema internal/arrowkit/metadata internal/arrowkit/ipcfile
+		internal/testkit/arrowtest
+		pqarrow/internal/recycle pqarrow/internal/schema
+		pqarrow/internal/read/expr pqarrow/internal/read/eval pqarrow/internal/hive
+		pqarrow/internal/read/assemble pqarrow/internal/read/prune pqarrow/internal/read/scan pqarrow/internal/read/query
+		pqarrow/internal/write/shred pqarrow/internal/write/encode
 		pqarrow
-		internal/verify
-		pqarrow/dataset`)
+		pqarrow/verify pqarrow/dataset`)
 	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store`)
 	flight       = strings.Fields(`pqarrow/pqflight`)
-	command      = strings.Fields(`internal/render cmd/chevron`)
+	command      = strings.Fields(`cmd/chevron/internal/render cmd/chevron`)
 
 	packageOrder = slices.Concat(belowArrow, core, remoteStores, flight, command)
 )
@@ -65,7 +67,7 @@ func TestLibrariesAreLinkedOnlyWhereTheyBelong(t *testing.T) {
 		"github.com/spf13":                    command,
 		"github.com/mattn/go-runewidth":       command,
 		"golang.org/x/term":                   command,
-		"github.com/google/go-cmp":            {"internal/guard", "internal/arrowtest"},
+		"github.com/google/go-cmp":            {"internal/testkit/guard", "internal/testkit/arrowtest"},
 		"pgregory.net/rapid":                  nil,
 		"github.com/mmcloughlin/avo":          nil,
 	}

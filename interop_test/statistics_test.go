@@ -16,9 +16,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/chevron/chevron/internal/createdby"
-	"github.com/chevron/chevron/internal/verify"
 	"github.com/chevron/chevron/interop_test/internal/peer"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )

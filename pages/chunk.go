@@ -22,7 +22,7 @@ type Chunk struct {
 	file   *File
 	entry  *format.ColumnChunk
 	start  int64
-	cipher *crypt.Chunk // nil unless the chunk is encrypted
+	cipher *crypt.ChunkCipher // nil unless the chunk is encrypted
 }
 
 // Chunk decodes, decrypts and checks a chunk's metadata, without reading from
@@ -41,7 +41,8 @@ func (f *File) Chunk(rowGroup, column int) (*Chunk, error) {
 }
 
 func (c *Chunk) decode(group *format.RowGroup) (err error) {
-	if c.entry, err = group.Columns.At(c.Leaf.Column); err != nil {
+	c.entry, err = group.Columns.At(c.Leaf.Column)
+	if err != nil {
 		return err
 	}
 	if path := c.entry.FilePath.Value; path != "" {
@@ -126,7 +127,7 @@ func (c *Chunk) values() int64 {
 
 func (c *Chunk) decompress(dst, src []byte, size int) ([]byte, error) {
 	if most := c.file.options.Limits.DecompressedBytes; size > most {
-		return dst, fault.Limit("the page decompresses to %d bytes, more than Limits.DecompressedBytes (%d)", size, most)
+		return dst, fault.Limit("the page decompresses to %d bytes, more than %v (%d)", size, fault.Option("Limits.DecompressedBytes"), most)
 	}
 	codec, err := codecs.For(c.Codec)
 	if err != nil {
@@ -138,7 +139,7 @@ func (c *Chunk) decompress(dst, src []byte, size int) ([]byte, error) {
 // checkStored holds something that is about to be read to Limits.PageBytes.
 func (c *Chunk) checkStored(what string, size int64) error {
 	if most := c.file.options.Limits.PageBytes; size > int64(most) {
-		return fault.Limit("the %s has %d bytes, more than Limits.PageBytes (%d)", what, size, most)
+		return fault.Limit("the %s has %d bytes, more than %v (%d)", what, size, fault.Option("Limits.PageBytes"), most)
 	}
 	return nil
 }

@@ -12,7 +12,8 @@ func (f *File) openEncryptedFooter(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if f.keyring, err = newKeyring(&how.EncryptionAlgorithm, how.KeyMetadata, f.options.Decryption); err != nil {
+	f.keyring, err = newKeyring(&how.EncryptionAlgorithm, how.KeyMetadata, f.options.Decryption)
+	if err != nil {
 		return err
 	}
 	key, err := f.keyring.footerKey()
@@ -37,7 +38,8 @@ func (f *File) openPlainFooter(data []byte) error {
 	if !m.EncryptionAlgorithm.Set {
 		return checkUnencrypted(given, data[n:])
 	}
-	if f.keyring, err = newKeyring(&m.EncryptionAlgorithm.Value, m.FooterSigningKeyMetadata, given); err != nil {
+	f.keyring, err = newKeyring(&m.EncryptionAlgorithm.Value, m.FooterSigningKeyMetadata, given)
+	if err != nil {
 		return err
 	}
 	if given == nil || given.SkipSignature {
@@ -75,7 +77,8 @@ func (c *Chunk) unlock(group *format.RowGroup) error {
 	if group.Ordinal.Set {
 		ordinal = int(group.Ordinal.Value)
 	}
-	if c.cipher, err = ring.Chunk(key, ordinal, c.Leaf.Column); err != nil || c.entry.EncryptedColumnMetaData == nil {
+	c.cipher, err = ring.Chunk(key, ordinal, c.Leaf.Column)
+	if err != nil || c.entry.EncryptedColumnMetaData == nil {
 		return err
 	}
 	data, err := c.cipher.Open(nil, c.entry.EncryptedColumnMetaData, crypt.ColumnMetaData, 0)

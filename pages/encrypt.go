@@ -53,7 +53,8 @@ func newEncryptor(how *Encryption, schema *format.Schema) (e *encryptor, err err
 		return nil, err
 	}
 	if len(how.AADPrefix) > 0 {
-		if parameters.SupplyAADPrefix = format.Some(how.OmitAADPrefix); !how.OmitAADPrefix {
+		parameters.SupplyAADPrefix = format.Some(how.OmitAADPrefix)
+		if !how.OmitAADPrefix {
 			parameters.AADPrefix = bytes.Clone(how.AADPrefix)
 		}
 	}
@@ -64,7 +65,8 @@ func newEncryptor(how *Encryption, schema *format.Schema) (e *encryptor, err err
 	} else {
 		e.algorithm.AESGCMV1 = format.Some(parameters)
 	}
-	if e.footer, err = newSealingKey(how.Footer); err != nil {
+	e.footer, err = newSealingKey(how.Footer)
+	if err != nil {
 		return nil, fault.At(err, "Encryption.Footer")
 	}
 	return e, e.assignKeys(how.Columns, schema)
@@ -102,7 +104,7 @@ func (e *encryptor) assignKeys(given map[string]Key, schema *format.Schema) (err
 }
 
 // cipher returns nil for a column that is not encrypted.
-func (e *encryptor) cipher(rowGroup, column int) (*crypt.Chunk, error) {
+func (e *encryptor) cipher(rowGroup, column int) (*crypt.ChunkCipher, error) {
 	if e.columns[column] == nil {
 		return nil, nil
 	}
@@ -111,21 +113,24 @@ func (e *encryptor) cipher(rowGroup, column int) (*crypt.Chunk, error) {
 
 // encryptPage returns a page as two modules, valid until the next call. The header
 // is made anew, as its size and checksum are those of the encrypted body.
-func (e *encryptor) encryptPage(cipher *crypt.Chunk, page *SealedPage, ordinal int) (stored []byte, headerSize int, err error) {
+func (e *encryptor) encryptPage(cipher *crypt.ChunkCipher, page *SealedPage, ordinal int) (stored []byte, headerSize int, err error) {
 	var header format.PageHeader
 	if _, err := format.Decode(page.stored(), &header); err != nil {
 		return nil, 0, err
 	}
 	headerModule, bodyModule := modulesOf(header.Type)
 	room := slices.Grow(e.page[:0], encryptedHeaderRoom)[:encryptedHeaderRoom]
-	if e.page, err = cipher.Seal(room, page.buffer.data[headerRoom:], bodyModule, ordinal); err != nil {
+	e.page, err = cipher.Seal(room, page.buffer.data[headerRoom:], bodyModule, ordinal)
+	if err != nil {
 		return nil, 0, err
 	}
 	body := e.page[encryptedHeaderRoom:]
-	if header.CompressedPageSize = int32(len(body)); header.CRC.Set {
+	header.CompressedPageSize = int32(len(body))
+	if header.CRC.Set {
 		header.CRC.Value = int32(crc32.ChecksumIEEE(body))
 	}
-	if e.header, err = cipher.Seal(e.header[:0], format.Append(nil, &header), headerModule, ordinal); err != nil {
+	e.header, err = cipher.Seal(e.header[:0], format.Append(nil, &header), headerModule, ordinal)
+	if err != nil {
 		return nil, 0, err
 	}
 	stored = e.page[encryptedHeaderRoom-len(e.header):]
@@ -141,10 +146,12 @@ func (e *encryptor) protectMetadata(chunk *writtenChunk, column int) (err error)
 	if !how.WithFooterKey {
 		how.WithColumnKey = format.Some(format.EncryptionWithColumnKey{PathInSchema: m.PathInSchema, KeyMetadata: key.metadata})
 	}
-	if entry.CryptoMetaData = format.Some(how); how.WithFooterKey && !e.plaintextFooter {
+	entry.CryptoMetaData = format.Some(how)
+	if how.WithFooterKey && !e.plaintextFooter {
 		return nil
 	}
-	if entry.EncryptedColumnMetaData, err = appendStructure(nil, m, chunk.cipher, crypt.ColumnMetaData); err != nil {
+	entry.EncryptedColumnMetaData, err = appendStructure(nil, m, chunk.cipher, crypt.ColumnMetaData)
+	if err != nil {
 		return err
 	}
 	// In a plaintext footer, readers without keys still expect the offsets and sizes.

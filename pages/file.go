@@ -49,7 +49,7 @@ func Open(src io.ReaderAt, size int64, options *Options) (*File, error) {
 	if err != nil {
 		return nil, fault.At(err, "footer")
 	}
-	f.quirks = quirksOf(f.metadata.CreatedBy.Value)
+	f.quirks = quirksOf(&f.metadata)
 	return f, nil
 }
 
@@ -85,11 +85,12 @@ func (f *File) decodeFooter(footer []byte) (int, error) {
 
 func (f *File) buildSchema() (err error) {
 	limits := &f.options.Limits
-	if f.schema, err = format.NewSchema(f.metadata.Schema, limits.SchemaDepth); err != nil {
+	f.schema, err = format.NewSchema(f.metadata.Schema, limits.SchemaDepth)
+	if err != nil {
 		return err
 	}
 	if n := len(f.schema.Leaves); n > limits.Columns {
-		return fault.Limit("the schema has %d columns, more than Limits.Columns (%d)", n, limits.Columns)
+		return fault.Limit("the schema has %d columns, more than %v (%d)", n, fault.Option("Limits.Columns"), limits.Columns)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func readFooter(src io.ReaderAt, size int64, options *Options) (footer []byte, e
 	case length > size-magicSize-trailerSize:
 		return nil, false, fault.Format("the footer claims %d bytes of a file of %d: the file is truncated or damaged", length, size)
 	case length > int64(most):
-		return nil, false, fault.Limit("the footer has %d bytes, more than Limits.FooterBytes (%d)", length, most)
+		return nil, false, fault.Limit("the footer has %d bytes, more than %v (%d)", length, fault.Option("Limits.FooterBytes"), most)
 	case length <= int64(len(tail)):
 		// A copy, so that an open file does not hold on to the whole guess.
 		return bytes.Clone(tail[len(tail)-int(length):]), magic == encryptedMagic, nil

@@ -70,7 +70,8 @@ func (r *Reader) load() error {
 	if levels > len(body) {
 		return fault.Format("the header claims %d bytes of levels in a page of %d", levels, len(body))
 	}
-	if p.Values, err = r.inflate(body[levels:], int(p.Header.UncompressedPageSize)-levels); err != nil {
+	p.Values, err = r.inflate(body[levels:], int(p.Header.UncompressedPageSize)-levels)
+	if err != nil {
 		return err
 	}
 	r.uses.stored = !r.uses.inflated || levels > 0
@@ -127,7 +128,8 @@ func (r *Reader) inflate(stored []byte, size int) (_ []byte, err error) {
 func (p *Page) splitLevels(leaf *format.Node, before []byte) (err error) {
 	switch p.Header.Type {
 	case format.DataPage:
-		if p.Rep, err = p.cutLevels("repetition", p.RepEncoding, leaf.MaxRep); err == nil {
+		p.Rep, err = p.cutLevels("repetition", p.RepEncoding, leaf.MaxRep)
+		if err == nil {
 			p.Def, err = p.cutLevels("definition", p.DefEncoding, leaf.MaxDef)
 		}
 	case format.DataPageV2:

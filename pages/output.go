@@ -41,7 +41,8 @@ func (o *output) send(p []byte) {
 		return
 	}
 	var n int
-	if n, o.err = o.sink.Write(p); o.err == nil && n < len(p) {
+	n, o.err = o.sink.Write(p)
+	if o.err == nil && n < len(p) {
 		o.err = io.ErrShortWrite
 	}
 }

@@ -1,9 +1,8 @@
 package pages
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"github.com/chevron/chevron/internal/createdby"
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // dictionaryHeaderSlack is the most that a chunk may overrun its stated size
@@ -16,16 +15,11 @@ type quirks struct {
 	carriesPrefix bool // parquet-mr before 1.8
 }
 
-func quirksOf(createdBy string) quirks {
-	rest, ok := strings.CutPrefix(createdBy, "parquet-mr")
-	if !ok {
-		return quirks{}
-	}
-	// The oldest releases give no version, which leaves the zeros.
-	v := make([]int, 3)
-	_, _ = fmt.Sscanf(rest, " version %d.%d.%d", &v[0], &v[1], &v[2])
+func quirksOf(file *format.FileMetaData) quirks {
+	w := createdby.Of(file)
+	isJava := w.Application == createdby.ParquetJava
 	return quirks{
-		shortChunks:   slices.Compare(v, []int{1, 2, 9}) < 0,
-		carriesPrefix: slices.Compare(v, []int{1, 8, 0}) < 0,
+		shortChunks:   isJava && w.Version.Before(createdby.Version{1, 2, 9}),
+		carriesPrefix: isJava && w.Version.Before(createdby.Version{1, 8, 0}),
 	}
 }

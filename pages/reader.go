@@ -101,7 +101,8 @@ func (r *Reader) Next() (*Page, error) {
 	if !r.current {
 		return nil, io.EOF
 	}
-	if r.started = true; r.page.isData() {
+	r.started = true
+	if r.page.isData() {
 		r.ordinal++
 		r.values += int64(r.page.NumValues)
 	}

@@ -131,7 +131,8 @@ func (c *ChunkWriter) compress(raw, rest []byte) (_ *buffer, err error) {
 	// Codecs want room for the worst case, which is a little over the input.
 	b := newBuffer(headerRoom + len(raw) + len(rest) + len(rest)/128 + headerRoom)
 	b.data = append(b.data[:headerRoom], raw...)
-	if b.data, err = c.options.Codec.Compress(b.data, rest, c.options.Level); err != nil {
+	b.data, err = c.options.Codec.Compress(b.data, rest, c.options.Level)
+	if err != nil {
 		return nil, fmt.Errorf("compressing a page: %w", err)
 	}
 	if len(b.data) > cap(b.data)/2 {

@@ -34,7 +34,7 @@ type writtenChunk struct {
 	entry       format.ColumnChunk // its index offsets count from the start of their kind
 	start, rows int64
 	bloom       []byte
-	cipher      *crypt.Chunk
+	cipher      *crypt.ChunkCipher
 }
 
 // WriteChunk writes the next leaf's chunk, and encrypts it if it is to be. It
@@ -65,7 +65,8 @@ func (w *Writer) writeChunk(leaf *format.Node, chunk *ChunkWriter, info *ChunkIn
 	info.copyTo(&m)
 	written := writtenChunk{start: w.out.offset, rows: chunk.rows, bloom: bytes.Clone(info.Bloom)}
 	if w.encryptor != nil {
-		if written.cipher, err = w.encryptor.cipher(len(w.footer.RowGroups), leaf.Column); err != nil {
+		written.cipher, err = w.encryptor.cipher(len(w.footer.RowGroups), leaf.Column)
+		if err != nil {
 			return err
 		}
 	}
@@ -113,7 +114,7 @@ func (info *ChunkInfo) copyTo(m *format.ColumnMetaData) {
 }
 
 // writePages sets the metadata's offsets and sizes, and w.locations.
-func (w *Writer) writePages(chunk *ChunkWriter, m *format.ColumnMetaData, cipher *crypt.Chunk) error {
+func (w *Writer) writePages(chunk *ChunkWriter, m *format.ColumnMetaData, cipher *crypt.ChunkCipher) error {
 	if chunk.dictionary != nil {
 		m.DictionaryPageOffset = format.Some(w.out.offset)
 		if err := w.writePage(chunk.dictionary, 0, m, cipher); err != nil {
@@ -133,7 +134,7 @@ func (w *Writer) writePages(chunk *ChunkWriter, m *format.ColumnMetaData, cipher
 	return nil
 }
 
-func (w *Writer) writePage(page *SealedPage, ordinal int, m *format.ColumnMetaData, cipher *crypt.Chunk) (err error) {
+func (w *Writer) writePage(page *SealedPage, ordinal int, m *format.ColumnMetaData, cipher *crypt.ChunkCipher) (err error) {
 	stored, headerSize := page.stored(), headerRoom-page.start
 	if cipher != nil {
 		if stored, headerSize, err = w.encryptor.encryptPage(cipher, page, ordinal); err != nil {
@@ -151,7 +152,8 @@ func (w *Writer) writeBloom(chunk *writtenChunk) (err error) {
 		NumBytes:  int32(len(chunk.bloom)),
 		Algorithm: format.BloomSplitBlock, Hash: format.BloomXXHash, Compression: format.BloomUncompressed,
 	}
-	if w.scratch, err = appendStructure(w.scratch[:0], &header, chunk.cipher, crypt.BloomHeader); err != nil {
+	w.scratch, err = appendStructure(w.scratch[:0], &header, chunk.cipher, crypt.BloomHeader)
+	if err != nil {
 		return err
 	}
 	bitset := chunk.bloom
@@ -168,7 +170,7 @@ func (w *Writer) writeBloom(chunk *writtenChunk) (err error) {
 }
 
 // appendStructure appends a structure, encrypted unless the cipher is nil.
-func appendStructure(dst []byte, s format.Structure, cipher *crypt.Chunk, module crypt.Module) ([]byte, error) {
+func appendStructure(dst []byte, s format.Structure, cipher *crypt.ChunkCipher, module crypt.Module) ([]byte, error) {
 	if cipher == nil {
 		return format.Append(dst, s), nil
 	}

@@ -27,7 +27,7 @@ func (w *Writer) keepPageIndex(chunk *writtenChunk, info *ChunkInfo) (err error)
 }
 
 // keep appends an index to those of its kind, and returns its place among them.
-func keep(kept *[]byte, index format.Structure, cipher *crypt.Chunk, module crypt.Module) (
+func keep(kept *[]byte, index format.Structure, cipher *crypt.ChunkCipher, module crypt.Module) (
 	offset format.Optional[int64], length format.Optional[int32], err error,
 ) {
 	start := len(*kept)

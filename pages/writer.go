@@ -67,7 +67,8 @@ func NewWriter(sink io.Writer, schema []format.SchemaElement, options *WriterOpt
 		CreatedBy: format.Optional[string]{Value: options.CreatedBy, Set: options.CreatedBy != ""},
 	}}
 	if options.Encryption != nil {
-		if w.encryptor, err = newEncryptor(options.Encryption, tree); err != nil {
+		w.encryptor, err = newEncryptor(options.Encryption, tree)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/filter"
+	"github.com/chevron/chevron/pqarrow/internal/read/expr"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
 )
 
 // An AggregateFunc is a way to sum up a column. All of them pass over nulls.
@@ -41,7 +41,7 @@ type Aggregate struct {
 
 // ParseAggregate reads count(*), count(x), min(x) or max(x).
 func ParseAggregate(text string) (Aggregate, error) {
-	function, column, err := filter.ParseCall(text, aggregateNames...)
+	function, column, err := expr.ParseCall(text, aggregateNames...)
 	a := Aggregate{AggregateFunc(function), column}
 	if err == nil {
 		err = a.check()
@@ -67,7 +67,7 @@ func (a Aggregate) String() string {
 	if a.Column == "" {
 		return a.Func.String() + "(*)"
 	}
-	return a.Func.String() + "(" + filter.QuoteName(a.Column) + ")"
+	return a.Func.String() + "(" + expr.QuoteName(a.Column) + ")"
 }
 
 // An Answer is the value of an [Aggregate]. It is safe to share.
@@ -76,8 +76,10 @@ type Answer struct {
 	// Value has one row: an int64 for a count, and else of the column's type, without
 	// any dictionary or extension. It is in Go's memory, and need not be released.
 	Value arrow.Array
-	// FromFooter counts the row groups that the footer answered for, and Scanned the rest.
-	FromFooter, Scanned int
+	// FromFooter is how many row groups were settled by their statistics.
+	FromFooter int
+	// Scanned is how many row groups had to be read.
+	Scanned int
 }
 
 // String returns text such as "max(fare) = 99.5".
@@ -98,26 +100,23 @@ func (a Answer) Merge(other Answer) (Answer, error) {
 	if a.Func != other.Func || !arrow.TypeEqual(dataType, other.Value.DataType()) {
 		return Answer{}, fmt.Errorf("%v of type %v cannot be merged with %v of type %v", a.Aggregate, dataType, other.Aggregate, other.Value.DataType())
 	}
-	a.FromFooter += other.FromFooter
-	a.Scanned += other.Scanned
-	if count, ok := a.Value.(*array.Int64); ok && a.Func == Count {
-		a.Value = countArray(count.Value(0) + other.Value.(*array.Int64).Value(0))
-		return a, nil
-	}
-	extreme, err := filter.NewExtreme(dataType, a.Func == Max)
+	merged, err := a.query().Merge(query.Func(a.Func), other.query())
 	if err != nil {
 		return Answer{}, fmt.Errorf("%v: %w", a.Aggregate, err)
 	}
-	extreme.Add(a.Value.Data())
-	extreme.Add(other.Value.Data())
-	a.Value = extreme.Result()
-	return a, nil
+	return answersOf([]Aggregate{a.Aggregate}, merged)[0], nil
 }
 
-func countArray(n int64) arrow.Array {
-	b := array.NewInt64Builder(memory.NewGoAllocator())
-	b.Append(n)
-	return b.NewArray()
+func (a Answer) query() query.Answer {
+	return query.Answer{Value: a.Value, FromFooter: a.FromFooter, Scanned: a.Scanned}
+}
+
+func answersOf(aggregates []Aggregate, values ...query.Answer) Answers {
+	answers := make(Answers, len(values))
+	for i, v := range values {
+		answers[i] = Answer{aggregates[i], v.Value, v.FromFooter, v.Scanned}
+	}
+	return answers
 }
 
 // Answers are in the order in which they were asked.
@@ -136,19 +135,25 @@ func (answers Answers) Batch() arrow.RecordBatch {
 // Aggregate sums up the rows that a read with opts would return, whatever its
 // Columns. It answers from the footer where that is exact, and scans the other
 // row groups.
-func (f *File) Aggregate(ctx context.Context, opts *ReadOptions, aggregates ...Aggregate) (Answers, error) {
-	plan, err := f.planAggregates(ctx, opts, aggregates)
+func (r reads) Aggregate(ctx context.Context, opts *ReadOptions, aggregates ...Aggregate) (Answers, error) {
+	a, err := r.aggregation(ctx, opts, nil, aggregates)
 	if err != nil {
-		return nil, f.place(err)
+		return nil, err
 	}
-	for _, s := range plan.scans {
-		if err := plan.run(ctx, s); err != nil {
-			return nil, err
+	values, err := a.Answers(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return answersOf(aggregates, values...), nil
+}
+
+func (r reads) aggregation(ctx context.Context, opts *ReadOptions, keys []string, aggregates []Aggregate) (*query.Aggregation, error) {
+	asked := make([]query.Aggregate, len(aggregates))
+	for i, a := range aggregates {
+		if err := a.check(); err != nil {
+			return nil, fmt.Errorf("%v: %w", a, err)
 		}
+		asked[i] = query.Aggregate{Func: query.Func(a.Func), Column: a.Column, Name: a.String()}
 	}
-	answers := make(Answers, len(plan.tallies))
-	for i, t := range plan.tallies {
-		answers[i] = t.answer()
-	}
-	return answers, nil
+	return r.table.Aggregate(ctx, opts.query(), keys, asked)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -125,7 +125,7 @@ func TestAggregateErrors(t *testing.T) {
 	for aggregate, want := range map[pqarrow.Aggregate]string{
 		{Func: pqarrow.Max, Column: "d"}:      "max(d): values of type list<",
 		{Func: pqarrow.Max, Column: "d.item"}: "inside the list",
-		{Column: "e"}:                         `count(e): no column is named "e"`,
+		{Column: "e"}:                         `no column is named "e"`,
 		{Func: 9, Column: "a"}:                "expected Count, Min or Max",
 	} {
 		_, err := f.Aggregate(t.Context(), nil, aggregate)

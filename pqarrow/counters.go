@@ -1,6 +1,6 @@
 package pqarrow
 
-import "github.com/chevron/chevron/internal/scan"
+import "github.com/chevron/chevron/pqarrow/internal/read/scan"
 
 // Counters add up the work of the reads that are given them. The zero value is
 // ready, and is safe for concurrent use.
@@ -17,3 +17,10 @@ func (c *Counters) RowGroupsRead() int64 { return c.counts.RowGroups.Load() }
 
 // PagesRead returns the number of data and dictionary pages that were loaded.
 func (c *Counters) PagesRead() int64 { return c.counts.Pages.Load() }
+
+func (c *Counters) shared() *scan.Counters {
+	if c == nil {
+		return nil
+	}
+	return &c.counts
+}

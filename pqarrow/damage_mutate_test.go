@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/chevron/chevron/internal/forge"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/verify"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 )
 
 var mutations = flag.Uint64("mutations", 2000, "how many damaged files to read")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 )

@@ -1,16 +1,17 @@
 package pqarrow
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/filter"
+	"github.com/chevron/chevron/pqarrow/internal/option"
+	"github.com/chevron/chevron/pqarrow/internal/read/expr"
+	"github.com/chevron/chevron/pqarrow/internal/read/prune"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
 	"github.com/chevron/chevron/stats"
 )
 
@@ -19,11 +20,11 @@ type Stage uint8
 
 // The stages, cheapest first.
 const (
-	NotPruned    = Stage(filter.NotPruned)
-	ByBounds     = Stage(filter.ByBounds)
-	ByBloom      = Stage(filter.ByBloom)
-	ByDictionary = Stage(filter.ByDictionary)
-	ByPageIndex  = Stage(filter.ByPageIndex)
+	NotPruned Stage = iota
+	ByBounds
+	ByBloom
+	ByDictionary
+	ByPageIndex
 )
 
 // String names what the stage goes by.
@@ -60,48 +61,46 @@ type Distrust struct {
 
 // A RowGroupPlan says what pruning leaves of a row group.
 type RowGroupPlan struct {
+	// RowGroup is the row group's index in its file.
 	RowGroup int
-	// Of its Rows, Kept may pass the filter. Of those, Proven do, and are not compared.
-	Rows, Kept, Proven int64
+	// Rows is how many rows it has.
+	Rows int64
+	// Kept is how many of them statistics could not rule out.
+	Kept int64
+	// Proven is how many of the kept rows are sure to pass the filter, and so are
+	// returned without being tested.
+	Proven int64
 	// PrunedBy is the last stage that removed rows.
 	PrunedBy Stage
 }
 
-// An AggregatePlan counts row groups as its [Answer] would.
+// An AggregatePlan says how an aggregate would be answered.
 type AggregatePlan struct {
 	Aggregate
-	FromFooter, Scanned int
+	// FromFooter is how many row groups their statistics would settle.
+	FromFooter int
+	// Scanned is how many row groups would be read.
+	Scanned int
 }
 
 // Explain prunes as a read with opts would, and decodes no data page.
 func (f *File) Explain(ctx context.Context, opts *ReadOptions) (*Explanation, error) {
-	read, err := f.Schema(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return f.explain(ctx, opts, &Explanation{Schema: read})
+	e, _, err := f.explain(ctx, opts)
+	return e, err
 }
 
 // ExplainAggregate is Explain for [File.Aggregate].
 func (f *File) ExplainAggregate(ctx context.Context, opts *ReadOptions, aggregates ...Aggregate) (*Explanation, error) {
-	plan, err := f.planAggregates(ctx, opts, aggregates)
-	if err != nil {
-		return nil, f.place(err)
-	}
-	e := &Explanation{}
-	var answers Answers
-	for _, t := range plan.tallies {
-		answers = append(answers, t.answer())
-		e.Aggregates = append(e.Aggregates, AggregatePlan{t.Aggregate, t.FromFooter, t.Scanned})
-	}
-	e.Schema = answers.Batch().Schema()
-	return f.explain(ctx, opts, e, plan.tallies...)
+	e, _, err := f.explainAggregate(ctx, opts, aggregates)
+	return e, err
 }
 
 // KeptRowGroups returns those of the row groups that opts chooses in which its
 // filter may pass a row. It is never nil, so it can serve as RowGroups.
 func (f *File) KeptRowGroups(ctx context.Context, opts *ReadOptions) ([]int, error) {
-	e, err := f.explain(ctx, opts, &Explanation{})
+	o := option.ValueOf(opts)
+	o.Columns, o.Target, o.RowIndex, o.Rows = []string{}, nil, "", nil
+	e, err := f.Explain(ctx, &o)
 	if err != nil {
 		return nil, err
 	}
@@ -114,52 +113,48 @@ func (f *File) KeptRowGroups(ctx context.Context, opts *ReadOptions) ([]int, err
 	return kept, nil
 }
 
-func (f *File) explain(ctx context.Context, opts *ReadOptions, e *Explanation, tallies ...*tally) (*Explanation, error) {
-	opts = cmp.Or(opts, &ReadOptions{})
-	bound, err := f.bind(opts)
+func (r reads) explain(ctx context.Context, opts *ReadOptions) (_ *Explanation, files []string, _ error) {
+	q, err := r.table.Query(ctx, opts.query())
 	if err != nil {
-		return nil, f.place(err)
+		return nil, nil, err
 	}
-	groups, err := f.rowGroups(opts)
+	plan, err := q.Explain(ctx)
 	if err != nil {
-		return nil, f.place(err)
+		return nil, nil, err
 	}
-	e.Filter = opts.Filter
-	src := f.source(ctx, opts.Counters)
-	for _, group := range groups {
-		rows := f.pages.Metadata().RowGroups[group].NumRows
-		plan := RowGroupPlan{RowGroup: group, Rows: rows, Kept: rows, Proven: rows}
-		var doubts []filter.Doubt
-		if bound != nil {
-			doubts = bound.Doubts(f.pages, group)
-			verdict, err := bound.Prune(f.pages, src, group)
-			if err != nil {
-				return nil, f.place(err)
-			}
-			plan.Kept, plan.Proven, plan.PrunedBy = verdict.Maybe.Count(), verdict.Sure.Count(), Stage(verdict.By)
-		}
-		for _, t := range tallies {
-			if t.leaf != nil {
-				doubts = t.leaf.AggregateDoubts(doubts, group, t.Func == Count)
-			}
-		}
-		e.RowGroups = append(e.RowGroups, plan)
-		e.addDoubts(doubts)
-	}
-	return e, f.place(ctx.Err())
+	return newExplanation(plan, q.Schema, opts), q.Files(), nil
 }
 
-// addDoubts takes those of one row group.
-func (e *Explanation) addDoubts(doubts []filter.Doubt) {
-	for _, doubt := range doubts {
-		i := slices.IndexFunc(e.Distrusted, func(d Distrust) bool {
-			return d.Column == doubt.Column && d.Statistic == doubt.Kind && d.Reason == doubt.Reason
-		})
-		if i < 0 {
-			i, e.Distrusted = len(e.Distrusted), append(e.Distrusted, Distrust{doubt.Column, doubt.Kind, doubt.Reason, 0})
-		}
-		e.Distrusted[i].RowGroups++
+func (r reads) explainAggregate(ctx context.Context, opts *ReadOptions, aggregates []Aggregate) (_ *Explanation, files []string, _ error) {
+	a, err := r.aggregation(ctx, opts, nil, aggregates)
+	if err != nil {
+		return nil, nil, err
 	}
+	plan, values, err := a.Explain(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers := answersOf(aggregates, values...)
+	e := newExplanation(plan, answers.Batch().Schema(), opts)
+	for _, answer := range answers {
+		e.Aggregates = append(e.Aggregates, AggregatePlan{answer.Aggregate, answer.FromFooter, answer.Scanned})
+	}
+	return e, a.Files(), nil
+}
+
+func newExplanation(plan query.Explanation, schema *arrow.Schema, opts *ReadOptions) *Explanation {
+	e := &Explanation{Schema: schema, Filter: option.ValueOf(opts).Filter}
+	for _, g := range plan.RowGroups {
+		e.RowGroups = append(e.RowGroups, RowGroupPlan{g.RowGroup, g.Rows, g.Kept, g.Proven, Stage(g.PrunedBy)})
+	}
+	places := map[prune.Doubt]int{}
+	for _, doubt := range plan.Doubts {
+		if _, seen := places[doubt]; !seen {
+			places[doubt], e.Distrusted = len(e.Distrusted), append(e.Distrusted, Distrust{doubt.Column, doubt.Kind, doubt.Reason, 0})
+		}
+		e.Distrusted[places[doubt]].RowGroups++
+	}
+	return e
 }
 
 // String sums the explanation up in lines for people, whose wording may change.
@@ -169,7 +164,7 @@ func (e *Explanation) String() string {
 	add := func(format string, args ...any) { lines = append(lines, printable(fmt.Sprintf(format, args...))) }
 	if e.Schema != nil {
 		for _, field := range e.Schema.Fields() {
-			add("column %s: %v", filter.QuoteName(field.Name), field.Type)
+			add("column %s: %v", expr.QuoteName(field.Name), field.Type)
 		}
 	}
 	if !e.Filter.IsZero() {

@@ -1,6 +1,10 @@
 package pqarrow
 
-import "github.com/chevron/chevron/internal/filter"
+import (
+	"cmp"
+
+	"github.com/chevron/chevron/pqarrow/internal/read/expr"
+)
 
 // A Filter is a predicate on rows, parsed by [ParseFilter] or built from [Col].
 // The zero value passes every row. Filters are immutable, so safe to share.
@@ -9,19 +13,11 @@ import "github.com/chevron/chevron/internal/filter"
 // and only rows for which the filter is true pass. Floats follow IEEE 754: NaN
 // fails every comparison but !=, and -0 equals 0. Names and types are checked
 // when the filter meets a file.
-type Filter filter.Handle
-
-func filterOf(e filter.Expr) Filter { return Filter(filter.Hold(e)) }
-
-// expr is nil for the zero value.
-func (f Filter) expr() filter.Expr { return filter.Handle(f).Expr() }
-
-func (f Filter) exprOrTrue() filter.Expr {
-	if e := f.expr(); e != nil {
-		return e
-	}
-	return filter.True
+type Filter struct {
+	expr expr.Expr // nil for the zero value
 }
+
+func (f Filter) exprOrTrue() expr.Expr { return cmp.Or(f.expr, expr.True) }
 
 // ParseFilter reads a predicate in a syntax like SQL's:
 //
@@ -30,41 +26,44 @@ func (f Filter) exprOrTrue() filter.Expr {
 //
 // An error gives the position, and what was expected there.
 func ParseFilter(text string) (Filter, error) {
-	e, err := filter.Parse(text)
-	return filterOf(e), err
+	e, err := expr.Parse(text)
+	return Filter{e}, err
 }
 
 // String returns text from which [ParseFilter] makes the same filter.
 func (f Filter) String() string { return f.exprOrTrue().String() }
 
 // IsZero reports whether f is the zero value.
-func (f Filter) IsZero() bool { return f.expr() == nil }
+func (f Filter) IsZero() bool { return f.expr == nil }
+
+// Columns returns the names of the columns that f tests, once each, as they were written.
+func (f Filter) Columns() []string { return expr.Names(f.exprOrTrue()) }
 
 // And passes the rows that f and all the others pass.
 func (f Filter) And(others ...Filter) Filter {
-	var parts []filter.Expr
+	var parts []expr.Expr
 	for _, part := range append([]Filter{f}, others...) {
 		if !part.IsZero() {
-			parts = append(parts, part.expr())
+			parts = append(parts, part.expr)
 		}
 	}
 	if parts == nil {
 		return f
 	}
-	return filterOf(filter.And(parts...))
+	return Filter{expr.And(parts...)}
 }
 
 // Or passes the rows that f or any of the others passes.
 func (f Filter) Or(others ...Filter) Filter {
-	parts := []filter.Expr{f.exprOrTrue()}
+	parts := []expr.Expr{f.exprOrTrue()}
 	for _, other := range others {
 		parts = append(parts, other.exprOrTrue())
 	}
-	return filterOf(filter.Or(parts...))
+	return Filter{expr.Or(parts...)}
 }
 
 // Not passes the rows for which f is false, but not those where it is unknown.
-func (f Filter) Not() Filter { return filterOf(filter.Not(f.exprOrTrue())) }
+func (f Filter) Not() Filter { return Filter{expr.Not(f.exprOrTrue())} }
 
 // A Col names a column, or with dots a field inside structs, and builds filters
 // on it: Col("id").Ge(8).
@@ -75,50 +74,50 @@ func (f Filter) Not() Filter { return filterOf(filter.Not(f.exprOrTrue())) }
 // A string may also spell a date, time, duration, decimal or UUID.
 type Col string
 
-func (c Col) test(op filter.Op, values ...any) Filter {
-	return filterOf(filter.Test(string(c), op, values...))
+func (c Col) test(op expr.Op, values ...any) Filter {
+	return Filter{expr.NewTest(string(c), op, values...)}
 }
 
 // Eq is the column = value.
-func (c Col) Eq(value any) Filter { return c.test(filter.Eq, value) }
+func (c Col) Eq(value any) Filter { return c.test(expr.Eq, value) }
 
 // Ne is the column != value.
-func (c Col) Ne(value any) Filter { return c.test(filter.Ne, value) }
+func (c Col) Ne(value any) Filter { return c.test(expr.Ne, value) }
 
 // Lt is the column < value.
-func (c Col) Lt(value any) Filter { return c.test(filter.Lt, value) }
+func (c Col) Lt(value any) Filter { return c.test(expr.Lt, value) }
 
 // Le is the column <= value.
-func (c Col) Le(value any) Filter { return c.test(filter.Le, value) }
+func (c Col) Le(value any) Filter { return c.test(expr.Le, value) }
 
 // Gt is the column > value.
-func (c Col) Gt(value any) Filter { return c.test(filter.Gt, value) }
+func (c Col) Gt(value any) Filter { return c.test(expr.Gt, value) }
 
 // Ge is the column >= value.
-func (c Col) Ge(value any) Filter { return c.test(filter.Ge, value) }
+func (c Col) Ge(value any) Filter { return c.test(expr.Ge, value) }
 
 // Between includes both ends.
-func (c Col) Between(least, greatest any) Filter { return c.test(filter.Between, least, greatest) }
+func (c Col) Between(least, greatest any) Filter { return c.test(expr.Between, least, greatest) }
 
 // In passes the rows that equal any of the values.
-func (c Col) In(values ...any) Filter { return c.test(filter.In, values...) }
+func (c Col) In(values ...any) Filter { return c.test(expr.In, values...) }
 
 // IsNull passes the rows where the column, or a struct around it, is null.
-func (c Col) IsNull() Filter { return c.test(filter.IsNull) }
+func (c Col) IsNull() Filter { return c.test(expr.IsNull) }
 
 // IsNotNull passes the rows that IsNull does not.
 func (c Col) IsNotNull() Filter { return c.IsNull().Not() }
 
 // Like matches a pattern in which % is any run of characters and _ is any one.
 // A backslash makes the next character plain.
-func (c Col) Like(pattern string) Filter { return c.test(filter.Like, pattern) }
+func (c Col) Like(pattern string) Filter { return c.test(expr.Like, pattern) }
 
 // HasPrefix passes the rows that start with prefix, in which nothing is special.
-func (c Col) HasPrefix(prefix string) Filter { return c.Like(filter.EscapePattern(prefix) + "%") }
+func (c Col) HasPrefix(prefix string) Filter { return c.Like(expr.EscapePattern(prefix) + "%") }
 
 // Intersects passes the geometries, in well-known binary, whose vertices have a
 // bounding box that shares a point with this one. With xmin above xmax, the box
 // wraps around the antimeridian. Empty and malformed geometries do not pass.
 func (c Col) Intersects(xmin, ymin, xmax, ymax float64) Filter {
-	return c.test(filter.Intersects, xmin, ymin, xmax, ymax)
+	return c.test(expr.Intersects, xmin, ymin, xmax, ymax)
 }

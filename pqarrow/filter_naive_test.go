@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -42,7 +42,7 @@ type subject struct {
 
 func subjectsOf(fields []arrow.Field, parent subject) (all []subject) {
 	for i, field := range fields {
-		s := subject{parent.name + field.Name, schema.LayoutOf(field.Type), append(slices.Clip(parent.indices), i)}
+		s := subject{parent.name + field.Name, arrays.LayoutOf(field.Type), append(slices.Clip(parent.indices), i)}
 		all = append(all, s)
 		if inner, ok := s.layout.(*arrow.StructType); ok {
 			all = append(all, subjectsOf(inner.Fields(), subject{name: s.name + ".", indices: s.indices})...)

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 )

@@ -11,11 +11,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/ipcfile"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A failure here is the reader's to mend: the files are never written again.

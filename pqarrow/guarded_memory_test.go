@@ -6,8 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/guard"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/guard"
 	"github.com/chevron/chevron/pqarrow"
 )
 

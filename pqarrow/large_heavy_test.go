@@ -14,10 +14,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/verify"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 )
 
 // writeRepeated writes a batch so many times to a file on disk, and opens that.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/forge"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )

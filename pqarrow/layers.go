@@ -2,17 +2,11 @@ package pqarrow
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/assemble"
-	"github.com/chevron/chevron/internal/scan"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
 )
 
 // A LeafBatch is some rows of one leaf, as the layers above it and its values.
@@ -42,75 +36,41 @@ type Layer struct {
 // Layers reads one leaf across row groups, and yields at most one error, last.
 // The leaf takes the place of the options' Columns and RowIndex. A batch is valid
 // for its turn of the loop; its Values can be retained.
-func (f *File) Layers(ctx context.Context, leaf string, options *ReadOptions) iter.Seq2[*LeafBatch, error] {
+func (r reads) Layers(ctx context.Context, leaf string, options *ReadOptions) iter.Seq2[*LeafBatch, error] {
 	return func(yield func(*LeafBatch, error) bool) {
-		if err := f.yieldLayers(ctx, leaf, valueOf(options), yield); err != nil {
-			yield(nil, f.place(err))
+		for batches, err := range r.AlignedLayers(ctx, []string{leaf}, options) {
+			if err != nil {
+				yield(nil, err)
+			} else if !yield(batches[0], nil) {
+				return
+			}
 		}
 	}
 }
 
-func (f *File) yieldLayers(ctx context.Context, name string, o ReadOptions, yield func(*LeafBatch, error) bool) error {
-	o.Columns, o.RowIndex = []string{name}, ""
-	path, err := f.findLeaf(ctx, &o)
-	if err != nil {
-		return err
-	}
-	plan, err := f.plan(ctx, [][]*schema.Node{path}, &o, inBatches)
-	if err != nil {
-		return err
-	}
-	batches := scan.NewCutter(plan, func(b *scan.Batch) (more bool, err error) {
-		values, err := assemble.Leaf(plan.Mem, path[len(path)-1], b.Pieces[0])
+// AlignedLayers is [File.Layers] for several leaves. Each turn of the loop has a batch
+// for each leaf, in the order given, and all of them hold the same rows.
+func (r reads) AlignedLayers(ctx context.Context, leaves []string, options *ReadOptions) iter.Seq2[[]*LeafBatch, error] {
+	return func(yield func([]*LeafBatch, error) bool) {
+		o := options.query()
+		o.Columns, o.RowIndex = append([]string{}, leaves...), ""
+		q, err := r.table.Query(ctx, o)
+		if err == nil {
+			err = q.Layers(ctx, func(batches []query.LeafBatch) bool { return yield(leafBatchesOf(batches), nil) })
+		}
 		if err != nil {
-			return false, err
-		}
-		defer values.Release()
-		batch := &LeafBatch{RowGroup: b.RowGroup, Rows: int(b.Rows), Layers: layersOf(path, b.Pieces[0]), Values: array.MakeFromData(values)}
-		defer batch.Values.Release()
-		return yield(batch, nil), nil
-	})
-	defer batches.Close()
-	for {
-		if more, ok, err := batches.Next(); !more || !ok {
-			return err
+			yield(nil, err)
 		}
 	}
 }
 
-// findLeaf returns the path to the one leaf of the options' one column.
-func (f *File) findLeaf(ctx context.Context, o *ReadOptions) ([]*schema.Node, error) {
-	tree, err := f.readTree(ctx, o)
-	if err != nil {
-		return nil, err
-	}
-	declared, _ := f.tree() // readTree has its error
-	named, err := declared.Find(o.Columns[0], o.IgnoreCase)
-	if err != nil {
-		return nil, err
-	}
-	leaves := named[len(named)-1].Leaves()
-	if len(leaves) > 1 {
-		return nil, fmt.Errorf("column %q is %d leaves: name one of them", o.Columns[0], len(leaves))
-	}
-	// A map's keys come along with its values.
-	paths := tree.Paths()
-	return paths[slices.IndexFunc(paths, func(p []*schema.Node) bool { return p[len(p)-1].Source == leaves[0].Source })], nil
-}
-
-func layersOf(path []*schema.Node, piece *assemble.Piece) []Layer {
-	bytesOf := func(b *memory.Buffer) []byte {
-		if b == nil {
-			return nil
-		}
-		return b.Bytes()
-	}
-	layers := make([]Layer, len(piece.Layers))
-	for i, l := range piece.Layers {
-		layers[i] = Layer{Name: path[i].Field.Name, Len: l.Len, Validity: bytesOf(l.Validity)}
-		if l.Offsets != nil {
-			layers[i].Offsets = arrow.Int32Traits.CastFromBytes(l.Offsets.Bytes())
+func leafBatchesOf(batches []query.LeafBatch) []*LeafBatch {
+	all := make([]*LeafBatch, len(batches))
+	for i, b := range batches {
+		all[i] = &LeafBatch{RowGroup: b.RowGroup, Rows: b.Rows, Layers: make([]Layer, len(b.Layers)), Values: b.Values}
+		for j, l := range b.Layers {
+			all[i].Layers[j] = Layer{l.Name, l.Len, l.Validity, l.Offsets}
 		}
 	}
-	return layers
+	return all
 }

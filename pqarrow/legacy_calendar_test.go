@@ -12,8 +12,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/forge"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )

@@ -18,11 +18,11 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/forge"
-	"github.com/chevron/chevron/internal/verify"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

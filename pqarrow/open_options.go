@@ -2,6 +2,8 @@ package pqarrow
 
 import (
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -70,22 +72,24 @@ type Limits struct {
 	FilterDepth int
 }
 
-func (o *OpenOptions) pages() *pages.Options {
+func (o *OpenOptions) query() query.FileOptions {
 	l := o.Limits
-	return &pages.Options{
-		Limits: pages.Limits{
-			FooterBytes: l.FooterBytes, SchemaDepth: l.SchemaDepth, Columns: l.Columns,
-			PageBytes: l.PageBytes, DecompressedBytes: l.DecompressedBytes,
+	return query.FileOptions{
+		Name: o.Name, LegacyZone: o.LegacyZone, Trust: o.TrustStatistics, Counters: o.Counters.shared(),
+		Pages: &pages.Options{
+			Limits: pages.Limits{
+				FooterBytes: l.FooterBytes, SchemaDepth: l.SchemaDepth, Columns: l.Columns,
+				PageBytes: l.PageBytes, DecompressedBytes: l.DecompressedBytes,
+			},
+			SkipChecksums: o.SkipChecksums,
+			Decryption:    o.Decryption,
 		},
-		SkipChecksums: o.SkipChecksums,
-		Decryption:    o.Decryption,
+		Types: schema.ReadOptions{
+			IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary, Int96Unit: o.Int96Unit, IgnoreLegacyCalendar: o.IgnoreLegacyCalendar,
+		},
 	}
 }
 
-// valueOf returns a copy of options that may be nil.
-func valueOf[T any](options *T) (value T) {
-	if options != nil {
-		value = *options
-	}
-	return value
+func (l Limits) query() query.Limits {
+	return query.Limits{MapDepth: l.MapDepth, FixedRowBytes: l.FixedRowBytes, ReadMemory: l.ReadMemory, FilterTerms: l.FilterTerms, FilterDepth: l.FilterDepth}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/forge"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 func TestDictionaryModesChooseTheirLeaves(t *testing.T) {

@@ -19,9 +19,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/forge"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/store"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -137,7 +138,8 @@ func TestAFileThatShrinksOrIsClosedFailsTheRead(t *testing.T) {
 	succeed(t, os.Truncate(path, int64(len(data)*2/3)))
 	_, err = f.ReadTable(t.Context(), nil)
 	expectEqual(t, "an unexpected end", true, errors.Is(err, io.ErrUnexpectedEOF))
-	expectError(t, err, "ledger.parquet: row group 1, column")
+	expectEqual(t, "a change", true, errors.Is(err, store.ErrChanged))
+	expectError(t, err, "ledger.parquet: row group 0, column")
 
 	succeed(t, errors.Join(f.Close(), f.Close()))
 	_, err = f.ReadTable(t.Context(), nil)

@@ -1,12 +1,14 @@
 package pqarrow
 
 import (
-	"fmt"
+	"cmp"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/recycle"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
+	"github.com/chevron/chevron/pqarrow/internal/read/rows"
+	"github.com/chevron/chevron/pqarrow/internal/recycle"
 )
 
 // ReadOptions say what is read, and how. Nil and the zero value read everything.
@@ -50,8 +52,10 @@ type ReadOptions struct {
 	// is 4 MiB for each thread, within 16 to 64 MiB.
 	ReadAhead int
 	// Threads is how many goroutines decode, the caller's among them. The default
-	// is GOMAXPROCS.
+	// is GOMAXPROCS, or all the threads of the Budget.
 	Threads int
+	// Budget, if set, is shared with other reads and writes.
+	Budget *Budget
 	// Allocator gives the batches their memory. It is called from several
 	// goroutines. The default is Go's heap.
 	Allocator memory.Allocator
@@ -86,22 +90,23 @@ type RowRange struct{ From, To int64 }
 // not suit Arrow's builders. It is safe for concurrent use.
 func NewRecyclingAllocator() memory.Allocator { return new(recycle.Allocator) }
 
-func (o *ReadOptions) check() error {
-	for name, value := range map[string]int64{
-		"Offset": o.Offset, "Limit": o.Limit, "BatchRows": int64(o.BatchRows), "BatchBytes": int64(o.BatchBytes),
-		"ReadAhead": int64(o.ReadAhead), "Threads": int64(o.Threads),
-	} {
-		if value < 0 {
-			return fmt.Errorf("ReadOptions.%s is %d, and cannot be negative", name, value)
-		}
+// query may be called on nil.
+func (o *ReadOptions) query() query.Options {
+	o = cmp.Or(o, &ReadOptions{})
+	q := query.Options{
+		Columns: o.Columns, IgnoreCase: o.IgnoreCase, Dictionaries: query.DictionaryMode(o.Dictionaries), Target: o.Target, RowIndex: o.RowIndex,
+		RowGroups: o.RowGroups, Filter: o.Filter.exprOrTrue(), Offset: o.Offset, Limit: o.Limit,
+		BatchRows: o.BatchRows, BatchBytes: o.BatchBytes, ReadAhead: o.ReadAhead, Threads: o.Threads,
+		Budget: o.Budget.shared(), Allocator: o.Allocator, Counters: o.Counters.shared(),
 	}
-	if o.Dictionaries > Declared {
-		return fmt.Errorf("ReadOptions.Dictionaries is %d, which is no mode", o.Dictionaries)
+	if o.Split != nil {
+		q.Split = &query.Split{Offset: o.Split.Offset, Length: o.Split.Length}
 	}
-	for _, r := range o.Rows {
-		if r.From < 0 || r.To < r.From {
-			return fmt.Errorf("ReadOptions.Rows holds the range from %d to %d", r.From, r.To)
-		}
+	if o.Rows != nil {
+		q.Rows = make([]rows.Range, len(o.Rows))
 	}
-	return nil
+	for i, r := range o.Rows {
+		q.Rows[i] = rows.Range{From: r.From, To: r.To}
+	}
+	return q
 }

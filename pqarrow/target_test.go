@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -25,7 +25,7 @@ var sameValues = [][]arrow.DataType{
 
 // otherForm returns a field that holds the same values in a random form.
 func (p trip) otherForm(field arrow.Field) arrow.Field {
-	g, dt := p.Generator, schema.LayoutOf(field.Type)
+	g, dt := p.Generator, arrays.LayoutOf(field.Type)
 	switch layout := dt.(type) {
 	case *arrow.StructType:
 		fields := layout.Fields()

@@ -8,8 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 )
 
 // TrimOptions say which dictionaries [TrimDictionaries] trims. Nil and the zero
@@ -32,7 +32,7 @@ type TrimOptions struct {
 func TrimDictionaries(reader array.RecordReader, options *TrimOptions) array.RecordReader {
 	declared := cmp.Or(options, &TrimOptions{}).Declared
 	r := &trimmedReader{source: reader}
-	r.trimmer = arrays.NewTrimmer(reader.Schema(), schema.Trimmed(declared), func() (arrow.RecordBatch, error) {
+	r.trimmer = arrays.NewTrimmer(reader.Schema(), arrowschema.Trimmed(declared), func() (arrow.RecordBatch, error) {
 		if reader.Next() {
 			return reader.RecordBatch(), nil
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -50,7 +50,7 @@ func categories(ordered bool) arrow.Field {
 
 func keptCategories() arrow.Field {
 	field := categories(false)
-	field.Metadata = arrow.MetadataFrom(map[string]string{schema.KeptKey: "true"})
+	field.Metadata = arrow.MetadataFrom(map[string]string{arrowschema.KeptKey: "true"})
 	return field
 }
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/metadata"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -34,7 +34,7 @@ func (f *footerKeys) start(declared *arrow.Schema, o *WriteOptions) (err error) 
 }
 
 func (f *footerKeys) set(key, value string) error {
-	if key == schema.HintKey || key == schema.WriterKey {
+	if key == arrowschema.HintKey || key == arrowschema.WriterKey {
 		return fmt.Errorf("the metadata key %s is the writer's own", key)
 	}
 	f.given = withPair(f.given, key, value)
@@ -51,7 +51,7 @@ func withPair(pairs []format.KeyValue, key, value string) []format.KeyValue {
 
 // finish returns the schema's keys, made to fit a file of so many rows, and the user's.
 func (f *footerKeys) finish(rows int64) (pairs []format.KeyValue, err error) {
-	inherited := schema.MetadataOfFile(f.declared, rows, f.int96)
+	inherited := metadata.OfFile(f.declared, rows, f.int96)
 	for i, key := range inherited.Keys() {
 		pairs = append(pairs, format.KeyValue{Key: key, Value: format.Some(inherited.Values()[i])})
 	}
@@ -62,10 +62,10 @@ func (f *footerKeys) finish(rows int64) (pairs []format.KeyValue, err error) {
 		if f.given != nil || !inherited.Equal(f.declared.Metadata()) {
 			f.hint, err = f.hintWith(pairs)
 		}
-		pairs = withPair(pairs, schema.HintKey, f.hint)
+		pairs = withPair(pairs, arrowschema.HintKey, f.hint)
 	}
 	if f.renamed {
-		pairs = withPair(pairs, schema.WriterKey, createdBy())
+		pairs = withPair(pairs, arrowschema.WriterKey, createdBy())
 	}
 	return pairs, err
 }

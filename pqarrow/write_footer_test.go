@@ -14,8 +14,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/stats"
@@ -161,7 +160,7 @@ func TestBloomFiltersCoverEveryPage(t *testing.T) {
 }
 
 func TestMetadataIsInTheFooterAndInOneArrowSchema(t *testing.T) {
-	metadata := arrow.NewMetadata([]string{"own", schema.HintKey, "both"}, []string{"1", "stale", "old"})
+	metadata := arrow.NewMetadata([]string{"own", arrowschema.HintKey, "both"}, []string{"1", "stale", "old"})
 	var sink bytes.Buffer
 	w, err := pqarrow.NewWriter(t.Context(), &sink, arrow.NewSchema([]arrow.Field{keptCategories()}, &metadata),
 		&pqarrow.WriteOptions{Metadata: map[string]string{"both": "2"}})
@@ -227,7 +226,7 @@ func TestGeometriesGetABox(t *testing.T) {
 		point, _ := binary.Append([]byte{1, 1, 0, 0, 0}, binary.LittleEndian, xy)
 		b.Append(point)
 	}
-	metadata := arrow.MetadataFrom(map[string]string{arrowschema.ExtensionNameKey: schema.WKBName})
+	metadata := arrow.MetadataFrom(map[string]string{arrowschema.ExtensionNameKey: arrowschema.WKBName})
 	c := storeBatches(t, nil, batchOfField(arrow.Field{Name: "a", Type: b.Type(), Metadata: metadata}, b.NewArray())).chunk(0, 0)
 	expectEqual(t, "shapes", format.GeospatialStatistics{
 		BBox: format.Some(format.BoundingBox{XMin: -3, XMax: 1, YMin: 2, YMax: 5}), GeospatialTypes: []int32{1},

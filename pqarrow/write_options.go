@@ -77,8 +77,10 @@ type WriteOptions struct {
 	// Encryption, if set, encrypts the file.
 	Encryption *pages.Encryption
 	// Threads bounds the goroutines at work, and does not change the bytes
-	// written. The default is GOMAXPROCS.
+	// written. The default is GOMAXPROCS, or all the threads of the Budget.
 	Threads int
+	// Budget, if set, is shared with other reads and writes.
+	Budget *Budget
 }
 
 // ColumnOptions say how a column is written. A zero field leaves that choice to

@@ -12,12 +12,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrowtest"
-	"github.com/chevron/chevron/internal/schema"
-	"github.com/chevron/chevron/internal/verify"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pages/encoding"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
+	"github.com/chevron/chevron/pqarrow/verify"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

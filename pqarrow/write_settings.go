@@ -4,18 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/encode"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/schema"
-	"github.com/chevron/chevron/internal/shred"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pages/encoding"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
+	"github.com/chevron/chevron/pqarrow/internal/write/encode"
+	"github.com/chevron/chevron/pqarrow/internal/write/shred"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -47,7 +46,7 @@ func (o *WriteOptions) check() error {
 		{"Threads", int64(o.Threads), 1 << 20},
 	} {
 		if option.value < 0 || option.value > option.most {
-			return fmt.Errorf("WriteOptions.%s is %d, outside 0 to %d", option.name, option.value, option.most)
+			return fault.Errorf("%v is %d, outside 0 to %d", fault.Option("WriteOptions."+option.name), option.value, option.most)
 		}
 	}
 	return o.Codec.Check(o.Level)
@@ -59,7 +58,8 @@ func (o *WriteOptions) layout(names *leafFinder) (encode.Layout, error) {
 		RowGroupBytes: cmp.Or(o.RowGroupBytes, min(o.BlockBytes, defaultRowGroupBytes), defaultRowGroupBytes),
 		BlockBytes:    o.BlockBytes,
 		Encrypted:     o.Encryption != nil,
-		Threads:       cmp.Or(o.Threads, runtime.GOMAXPROCS(0)),
+		Threads:       o.Threads,
+		Budget:        o.Budget.shared(),
 	}
 	for _, key := range o.SortedBy {
 		leaves, _, err := names.find(key.Column)
@@ -67,7 +67,7 @@ func (o *WriteOptions) layout(names *leafFinder) (encode.Layout, error) {
 			err = fmt.Errorf("%q has %d leaves: name one", key.Column, len(leaves))
 		}
 		if err != nil {
-			return layout, fault.At(err, "WriteOptions.SortedBy")
+			return layout, fault.At(err, "%v", fault.Option("WriteOptions.SortedBy"))
 		}
 		layout.Sorting = append(layout.Sorting, format.SortingColumn{
 			ColumnIdx: int32(leaves[0]), Descending: key.Descending, NullsFirst: key.NullsFirst,
@@ -87,7 +87,7 @@ func (o *WriteOptions) columns(leaves []*shred.Column, names *leafFinder) ([]*en
 	for _, name := range slices.Sorted(maps.Keys(o.Columns)) {
 		named, depth, err := names.find(name)
 		if err != nil {
-			return nil, fault.At(err, "WriteOptions.Columns")
+			return nil, fault.At(err, "%v", fault.Option("WriteOptions.Columns"))
 		}
 		overrides = append(overrides, override{o.Columns[name], named, depth})
 	}
@@ -112,7 +112,8 @@ func (o *WriteOptions) columns(leaves []*shred.Column, names *leafFinder) ([]*en
 
 // over fills in what c leaves open from the options above it.
 func (c ColumnOptions) over(above ColumnOptions) ColumnOptions {
-	if c.Codec = cmp.Or(c.Codec, above.Codec); c.Codec == above.Codec {
+	c.Codec = cmp.Or(c.Codec, above.Codec)
+	if c.Codec == above.Codec {
 		c.Level = cmp.Or(c.Level, above.Level)
 	}
 	if c.Encoding != format.Plain {

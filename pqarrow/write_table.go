@@ -7,8 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/atomicfile"
-	"github.com/chevron/chevron/internal/encode"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqarrow/internal/write/encode"
 )
 
 // WriteFile writes a table beside path, syncs it and renames it. If anything

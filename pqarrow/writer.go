@@ -11,16 +11,17 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/encode"
-	"github.com/chevron/chevron/internal/schema"
-	"github.com/chevron/chevron/internal/shred"
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
+	"github.com/chevron/chevron/pqarrow/internal/write/encode"
+	"github.com/chevron/chevron/pqarrow/internal/write/shred"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
 var (
-	errWriterClosed  = errors.New("the writer is closed")
-	errWriterAborted = errors.New("the writer was aborted")
+	errWriterClosed   = errors.New("the writer is closed")
+	errWriterAborted  = errors.New("the writer was aborted")
+	errWriterPanicked = errors.New("an earlier call of the writer ended in a panic")
 )
 
 // readableDepth is the default of Limits.SchemaDepth: we write nothing deeper.
@@ -55,13 +56,12 @@ func NewWriter(ctx context.Context, sink io.Writer, s *arrow.Schema, options *Wr
 	if err := w.start(sink, declared, o); err != nil {
 		return nil, err
 	}
-	if err := w.footer.start(declared, o); err != nil {
-		return nil, err
-	}
+	w.fail(w.footer.start(declared, o))
 	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
-		if err := w.footer.set(key, o.Metadata[key]); err != nil {
-			return nil, err
-		}
+		w.fail(w.footer.set(key, o.Metadata[key]))
+	}
+	if w.err != nil {
+		return nil, w.err
 	}
 	return w, nil
 }
@@ -89,8 +89,11 @@ func (w *Writer) start(sink io.Writer, declared *arrow.Schema, o *WriteOptions) 
 		file.ColumnOrders = append(file.ColumnOrders, c.Order)
 	}
 	w.out, err = pages.NewWriter(sink, elements, &file)
-	w.groups = encode.NewWriter(w.out, columns, layout)
-	return err
+	if err != nil {
+		return err
+	}
+	w.groups = encode.NewWriter(w.ctx, w.out, columns, layout)
+	return nil
 }
 
 // Schema returns the schema that the Writer was given.
@@ -187,10 +190,13 @@ func (w *Writer) Abort() { w.fail(errWriterAborted) }
 
 // step runs one of the Writer's calls, and makes its error stick.
 func (w *Writer) step(call func() error) error {
-	if w.fail(w.ctx.Err()); w.err == nil {
-		w.fail(call())
+	if w.fail(w.ctx.Err()); w.err != nil {
+		return w.err
 	}
-	return w.err
+	err := errWriterPanicked // stays if the sink panics, so that no footer follows
+	defer func() { w.fail(err) }()
+	err = call()
+	return err
 }
 
 func (w *Writer) fail(err error) {

@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/chevron/chevron/internal/bitmap"
-	"github.com/chevron/chevron/internal/cast"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/bitmap"
+	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

@@ -26,7 +26,8 @@ func (f *Fields) Next() bool {
 		f.r.skipField(f.kind, 0)
 	}
 	head := f.r.byte()
-	if f.kind = Type(head & 15); f.kind == stop {
+	f.kind = Type(head & 15)
+	if f.kind == stop {
 		f.unread = false
 		return false
 	}

@@ -70,7 +70,8 @@ func (s *shapes) skip(r *Reader) {
 		previous.next, s.last, s.oldest = s.oldest, s.oldest, (s.oldest+1)%shapeCount
 		s.known[s.last].learn(ahead, r.pos-start)
 	}
-	if s.debt += missCost; s.debt > fullCredit {
+	s.debt += missCost
+	if s.debt > fullCredit {
 		s.debt, s.walks = 0, walksAfterMisses
 	}
 }

@@ -32,6 +32,10 @@ are exact, and only the other row groups are read.`,
 				return err
 			}
 			ctx := cmd.Context()
+			read.read.Columns = append([]string{}, keys...)
+			for _, aggregate := range aggregates {
+				read.read.Columns = append(read.read.Columns, aggregate.Column)
+			}
 			return read.scan(ctx, cmd, paths, func(all *inputs) error {
 				d, err := all.dataset(ctx, read.dataset)
 				if err != nil {

@@ -6,9 +6,9 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/ipcfile"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 )
 
 func dropUnusedFlag(cmd *cobra.Command, drop *bool) {
@@ -30,7 +30,7 @@ func (r *rows) writeArrow(sink io.Writer, format fileFormat, dropUnused bool) er
 	if r.whole && !dropUnused {
 		return r.writeTo(w)
 	}
-	trimmer := arrays.NewTrimmer(r.schema, schema.Trimmed(dropUnused), r.next)
+	trimmer := arrays.NewTrimmer(r.schema, arrowschema.Trimmed(dropUnused), r.next)
 	defer trimmer.Release()
 	trimmed := rows{next: trimmer.Next}
 	return trimmed.writeTo(releasing{w})

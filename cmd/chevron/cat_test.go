@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -9,9 +10,11 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 )
 
 func TestCatFormats(t *testing.T) {
@@ -160,4 +163,27 @@ func TestStandardInput(t *testing.T) {
 	session{stdin: sample}.run(t, "verify", "-").prints("standard input: ok, 8 rows\n")
 	chevron(t, "cat", "-").fails(1, "standard input: it is empty")
 	session{stdin: saved(t, "a", "id,planet\n")}.run(t, "cat", "-").fails(1, `standard input: not a Parquet file: it begins with "id,planet\n"`)
+}
+
+func TestArrowColumnsThatParquetCannotHoldDoNotFailTheOthers(t *testing.T) {
+	schema := arrow.NewSchema([]arrow.Field{
+		{Name: "a", Type: arrow.PrimitiveTypes.Int32},
+		{Name: "fine", Type: arrow.FixedWidthTypes.MonthDayNanoInterval},
+		{Name: "s", Type: arrow.StructOf(arrow.Field{Name: "x", Type: arrow.PrimitiveTypes.Int32})},
+		{Name: "empty", Type: arrow.StructOf()},
+	}, nil)
+	const rest = `"fine": {"months": 0, "days": 0, "nanoseconds": 1}, "s": {"x": 5}, "empty": {}}`
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(`[{"a": 1, `+rest+`, {"a": 2, `+rest+`]`))
+	check(t, err)
+	var stream strings.Builder
+	w := ipc.NewWriter(&stream, ipc.WithSchema(schema))
+	check(t, errors.Join(w.Write(batch), w.Close()))
+	path := saved(t, "a.arrows", stream.String())
+
+	chevron(t, "cat", path, "--columns", "a", "--format", "csv").prints("a\n1\n2\n")
+	chevron(t, "cat", path, path, "--columns", "a", "--where", "s.x = 5 and a > 1", "--format", "csv").prints("a\n2\n2\n")
+	session{stdin: path}.run(t, "cat", "-", "--columns", "s.x", "--limit", "1", "--format", "jsonl").prints(`{"s":{"x":5}}` + "\n")
+	chevron(t, "agg", path, "count(*)", "max(a)", "--format", "csv").prints("count(*),max(a)\n2,2\n")
+	chevron(t, "cat", path, "--columns", "fine,a", "--format", "csv").shows("fine,a\n")
+	chevron(t, "cat", path, "--columns", "fina").fails(1, `nearest: "fine"`)
 }

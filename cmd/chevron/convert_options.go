@@ -68,7 +68,8 @@ func (f *writeFlags) registerEncoding(cmd *cobra.Command) {
 	pairsFlag(cmd, "encoding", "a=NAME", "encodings for single columns: id=delta_binary_packed", func(column, name string) error {
 		encoding, err := choose(name, encodingNames)
 		f.change(column, func(c *pqarrow.ColumnOptions) {
-			if c.Encoding, c.Dictionary = encoding, pqarrow.Off; encoding.IsDictionary() {
+			c.Encoding, c.Dictionary = encoding, pqarrow.Off
+			if encoding.IsDictionary() {
 				c.Encoding, c.Dictionary = format.Plain, pqarrow.On
 			}
 		})
@@ -103,7 +104,8 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
 	namesFlag(cmd, &f.bloom, "bloom", "write bloom filters for these columns")
 	funcFlag(cmd, "bloom-rate", "RATE", "their rate of false positives (default 0.01)", func(text string) (err error) {
-		if f.bloomRate, err = strconv.ParseFloat(text, 64); err != nil || !(f.bloomRate > 0 && f.bloomRate < 1) {
+		f.bloomRate, err = strconv.ParseFloat(text, 64)
+		if err != nil || !(f.bloomRate > 0 && f.bloomRate < 1) {
 			return errors.New("expected a number between 0 and 1")
 		}
 		return nil
@@ -117,7 +119,8 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	o.Metadata = map[string]string{}
 	funcFlag(cmd, "metadata", "KEY=VALUE", "add to the file's metadata; can be repeated", func(text string) error {
 		key, value, ok := strings.Cut(text, "=")
-		if o.Metadata[key] = value; !ok {
+		o.Metadata[key] = value
+		if !ok {
 			return errors.New("expected KEY=VALUE")
 		}
 		return nil
@@ -198,7 +201,8 @@ func (f *writeFlags) encrypt(keys *keyFile) (err error) {
 	e := &f.encryption
 	f.options.Encryption, e.AADPrefix, e.Columns = e, keys.aadPrefix, map[string]pages.Key{}
 	for column, name := range f.columnKeys {
-		if e.Columns[column], err = keys.key(name); err != nil {
+		e.Columns[column], err = keys.key(name)
+		if err != nil {
 			return err
 		}
 	}

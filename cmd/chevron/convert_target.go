@@ -49,12 +49,14 @@ func (t *target) find(ctx context.Context, path string, stdout *console) (err er
 		t.stdout, t.key, t.format = stdout, "standard output", cmp.Or(t.format, parquetFile)
 		return cmp.Or(t.settleExisting(), stdout.acceptBinary())
 	}
-	if t.location, err = locationOf(ctx, path); err != nil {
+	t.location, err = locationOf(ctx, path)
+	if err != nil {
 		return err
 	}
 	info := t.stat()
 	t.folder = t.folder || strings.HasSuffix(path, "/") || info != nil && info.IsDir()
-	switch t.format = cmp.Or(t.format, t.location.format()); {
+	t.format = cmp.Or(t.format, t.location.format())
+	switch {
 	case t.isHTTP():
 		return usagef("files cannot be written over HTTP")
 	case t.folder && t.format >= arrowFile:

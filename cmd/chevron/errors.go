@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/chevron/chevron/internal/render"
+	"github.com/chevron/chevron/cmd/chevron/internal/render"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
 )
 
@@ -25,6 +25,8 @@ var errInterrupted = errors.New("interrupted")
 
 // A usageError is the command line's fault, whatever the files hold.
 type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
@@ -48,23 +50,23 @@ func complain(cmd *cobra.Command, err error) int {
 	return exitFailed
 }
 
-var (
-	asFlags = strings.NewReplacer(
-		"Limits.", "--max ",
-		"WriteOptions.Existing", "--append or --overwrite",
-		"WriteOptions.Columns", "--bloom, --encoding or --column-codec",
-	)
-	optionName = regexp.MustCompile(`\b(?:Open|Read|Write)?Options\.\w+`)
-)
+// flagsFor has the options whose flags go by other names.
+var flagsFor = map[fault.Option]string{
+	"WriteOptions.Existing": "--append or --overwrite",
+	"WriteOptions.Columns":  "--bloom, --encoding or --column-codec",
+}
 
 // describe names flags where the library's error names the options behind them.
 func describe(cmd *cobra.Command, err error) string {
 	var flags []option[string]
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flags = append(flags, option[string]{flag.Name, "--" + flag.Name}) })
-	text := optionName.ReplaceAllStringFunc(asFlags.Replace(err.Error()), func(name string) string {
-		_, field, _ := strings.Cut(name, ".")
+	text := fault.Describe(err, func(name fault.Option) string {
+		owner, field, _ := strings.Cut(string(name), ".")
+		if owner == "Limits" {
+			return "--max " + field
+		}
 		flag, _ := choose(field, flags)
-		return cmp.Or(flag, name)
+		return cmp.Or(flagsFor[name], flag, string(name))
 	})
 	if errors.Is(err, pages.ErrNoKey) {
 		text += " (see --keys)"

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/store"
@@ -23,6 +23,7 @@ type input struct {
 	info  os.FileInfo // nil unless it is local
 	arrow bool
 	pipe  *bufio.Reader // an Arrow stream that is still arriving
+	rows  *rows         // of Arrow input whose schema has been read already
 }
 
 // inputs are what a command's paths name, and whatever is open for them.
@@ -30,6 +31,8 @@ type inputs struct {
 	list    []input
 	open    *openFlags
 	closers []io.Closer
+	// needed names the columns that the command returns or tests. Nil is all of them.
+	needed []string
 }
 
 // withInputs finds the paths, for the length of a call.
@@ -67,10 +70,12 @@ func (all *inputs) find(ctx context.Context, path string, stdin *os.File) (in in
 		in.info, _ = stdin.Stat()
 		return all.receive(ctx, in, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	}
-	if in.location, err = locationOf(ctx, path); err != nil {
+	in.location, err = locationOf(ctx, path)
+	if err != nil {
 		return in, err
 	}
-	if in.info = in.stat(); in.info != nil && in.info.Mode()&os.ModeNamedPipe != 0 {
+	in.info = in.stat()
+	if in.info != nil && in.info.Mode()&os.ModeNamedPipe != 0 {
 		return all.receive(ctx, in, func() (io.ReadCloser, error) { return os.Open(path) })
 	}
 	in.arrow = in.format() >= arrowFile && (in.info == nil || !in.info.IsDir())
@@ -139,7 +144,8 @@ func (all *inputs) merge(ctx context.Context, options dataset.Options) (*dataset
 			names[i] = fmt.Sprintf("%s (input %d)", in, i+1)
 		}
 		if in.arrow {
-			if in.store, err = all.stage(ctx, in); err != nil {
+			in.store, err = all.stage(ctx, in)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -72,7 +72,8 @@ func parseKeyFile(text []byte) (*keyFile, error) {
 		file.aadPrefix = []byte(content.AADPrefix)
 	}
 	for name, digits := range content.Keys {
-		if file.keys[name] = parseKey(digits); file.keys[name] == nil {
+		file.keys[name] = parseKey(digits)
+		if file.keys[name] == nil {
 			return nil, fmt.Errorf("the key named %s is not 32, 48 or 64 hex digits", quoteName(name))
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 )

@@ -39,7 +39,8 @@ func locationOf(ctx context.Context, path string) (l location, err error) {
 		l.origin = "s3://" + bucket + "/"
 		l.store, l.key, err = s3store.Locate(ctx, "s3://"+rest, nil)
 	case scheme == "http" || scheme == "https":
-		if l.store, l.key, err = httpstore.Locate(path, nil); err == nil {
+		l.store, l.key, err = httpstore.Locate(path, nil)
+		if err == nil {
 			parsed, _ := url.Parse(path) // as Locate did
 			l.origin = scheme + "://" + parsed.Host + "/"
 		}

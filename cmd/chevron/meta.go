@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/filter"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
-	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -36,7 +34,7 @@ after ~ may not be a value itself.`,
 			r.out = stdoutOf(cmd)
 			return r.close(withInputs(cmd.Context(), cmd, paths, &open, func(all *inputs) error {
 				return all.eachFile(cmd.Context(), func(f *pqarrow.File, _ io.ReaderAt) error {
-					leaves, err := leavesOf(f, &open.parquet, columns)
+					leaves, err := f.Leaves(columns...)
 					if err == nil {
 						r.file(f)
 						r.rowGroups(f)
@@ -90,7 +88,8 @@ func (r *report) file(f *pqarrow.File) {
 	for _, pair := range file.Metadata().KeyValueMetadata {
 		const longestShown = 60
 		value := pair.Value.Value
-		if record.Metadata[pair.Key] = value; len(value) > longestShown {
+		record.Metadata[pair.Key] = value
+		if len(value) > longestShown {
 			value = "(" + byteSize(int64(len(value))) + ")"
 		}
 		r.line("metadata " + pair.Key + " = " + value)
@@ -174,7 +173,7 @@ type columnRecord struct {
 	summary
 }
 
-func (r *report) columns(f *pqarrow.File, leaves []leaf, byChunk bool) error {
+func (r *report) columns(f *pqarrow.File, leaves []*pqarrow.Leaf, byChunk bool) error {
 	var records []*columnRecord
 	for _, l := range leaves {
 		if !byChunk {
@@ -218,17 +217,17 @@ func (c *columnRecord) label() string {
 	return fmt.Sprintf("%s [%d]", c.Column, *c.RowGroup)
 }
 
-func sumChunks(f *pqarrow.File, l leaf, from, to int) (*columnRecord, error) {
+func sumChunks(f *pqarrow.File, l *pqarrow.Leaf, from, to int) (*columnRecord, error) {
 	c := &columnRecord{
-		Kind: "column", File: f.Name(), Column: l.name(), Type: storedType(l.node.Source), Codecs: []string{}, Encodings: []string{}, Has: []string{},
+		Kind: "column", File: f.Name(), Column: l.Stored().String(), Type: storedType(l.Stored()), Codecs: []string{}, Encodings: []string{}, Has: []string{},
 	}
-	var parts []filter.Bounds
+	locked := false
 	for rowGroup := from; rowGroup < to; rowGroup++ {
-		chunk, err := f.Pages().Chunk(rowGroup, l.index())
+		chunk, err := f.Pages().Chunk(rowGroup, l.Stored().Column)
 		if errors.Is(err, pages.ErrNoKey) { // the other columns can still be shown
-			c.add(chunkMetadata(f.Pages(), rowGroup, l.index()))
+			c.add(chunkMetadata(f.Pages(), rowGroup, l.Stored().Column))
 			include(&c.Has, "encryption", true)
-			parts = append(parts, filter.Bounds{Values: stats.Unknown, Nulls: stats.Unknown})
+			locked = true
 			continue
 		}
 		if err != nil {
@@ -239,15 +238,16 @@ func sumChunks(f *pqarrow.File, l leaf, from, to int) (*columnRecord, error) {
 		include(&c.Has, "bloom", chunk.BloomRange().Length > 0)
 		include(&c.Has, "box", chunk.GeospatialStatistics.Value.BBox.Set)
 		include(&c.Has, "encryption", chunk.Encrypted())
-		bounds, err := l.Chunk(rowGroup)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, bounds)
 	}
-	c.summary = l.summarize(parts...)
 	slices.Sort(c.Encodings)
-	return c, nil
+	if locked {
+		return c, nil
+	}
+	bounds, err := l.Bounds(from, to)
+	if err == nil {
+		c.summary, err = summarize(l.Field(), bounds)
+	}
+	return c, err
 }
 
 func (c *columnRecord) add(chunk *format.ColumnMetaData) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
@@ -63,7 +63,8 @@ func (f *openFlags) setLimit(name, amount string) error {
 // options reads the key file.
 func (f *openFlags) options() (_ *pqarrow.OpenOptions, err error) {
 	if f.keysPath != "" && f.keys == nil {
-		if f.keys, err = readKeyFile(f.keysPath); err != nil {
+		f.keys, err = readKeyFile(f.keysPath)
+		if err != nil {
 			return nil, err
 		}
 		f.parquet.Decryption = &pages.Decryption{Keys: f.keys.keys, AADPrefix: f.keys.aadPrefix}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -31,9 +32,9 @@ func newPagesCommand() *cobra.Command {
 			r.out = stdoutOf(cmd)
 			return r.close(withInputs(cmd.Context(), cmd, paths, &open, func(all *inputs) error {
 				return all.eachFile(cmd.Context(), func(f *pqarrow.File, src io.ReaderAt) error {
-					leaves, err := leavesOf(f, &open.parquet, columns)
+					leaves, err := f.Leaves(columns...)
 					if err == nil {
-						err = r.pages(f, src, rowGroups, leaves)
+						err = r.pages(cmd.Context(), f, src, rowGroups, leaves)
 					}
 					if err != nil {
 						return fmt.Errorf("%s: %w", f.Name(), err)
@@ -72,7 +73,7 @@ type pageRecord struct {
 
 var pageTypes = map[format.PageType]string{format.DictionaryPage: "dict", format.DataPage: "v1", format.DataPageV2: "v2"}
 
-func (r *report) pages(f *pqarrow.File, src io.ReaderAt, rowGroups []int, leaves []leaf) error {
+func (r *report) pages(ctx context.Context, f *pqarrow.File, src io.ReaderAt, rowGroups []int, leaves []*pqarrow.Leaf) error {
 	if rowGroups != nil && slices.Max(rowGroups) >= f.NumRowGroups() {
 		return fmt.Errorf("there is no row group %d: the file has %d", slices.Max(rowGroups), f.NumRowGroups())
 	}
@@ -84,9 +85,9 @@ func (r *report) pages(f *pqarrow.File, src io.ReaderAt, rowGroups []int, leaves
 			continue
 		}
 		for _, l := range leaves {
-			chunk, err := f.Pages().Chunk(rowGroup, l.index())
+			chunk, err := f.Pages().Chunk(rowGroup, l.Stored().Column)
 			if err == nil {
-				err = r.chunkPages(pageRecord{File: f.Name(), RowGroup: rowGroup, Column: l.name()}, src, chunk, l)
+				err = r.chunkPages(ctx, pageRecord{File: f.Name(), RowGroup: rowGroup, Column: l.Stored().String()}, src, chunk, l)
 			}
 			if err != nil || r.err != nil {
 				return err
@@ -96,8 +97,8 @@ func (r *report) pages(f *pqarrow.File, src io.ReaderAt, rowGroups []int, leaves
 	return nil
 }
 
-func (r *report) chunkPages(common pageRecord, src io.ReaderAt, chunk *pages.Chunk, l leaf) error {
-	index, err := l.Pages(src, chunk.RowGroup)
+func (r *report) chunkPages(ctx context.Context, common pageRecord, src io.ReaderAt, chunk *pages.Chunk, l *pqarrow.Leaf) error {
+	index, err := l.PageBounds(ctx, chunk.RowGroup)
 	if err != nil && !errors.Is(err, pages.ErrFormat) { // the pages can be walked without it
 		return err
 	}
@@ -114,8 +115,13 @@ func (r *report) chunkPages(common pageRecord, src io.ReaderAt, chunk *pages.Chu
 		p.Type, p.Encoding, p.Values, p.Offset = header.Type.String(), page.Encoding.String(), page.NumValues, page.Offset
 		p.Bytes, p.UncompressedBytes, p.Checksum = header.CompressedPageSize, header.UncompressedPageSize, header.CRC.Set
 		if !page.IsDictionary() {
-			if p.Page = &page.Ordinal; page.Ordinal < len(index) {
-				p.FirstRow, p.summary = &index[page.Ordinal].Rows.From, l.summarize(index[page.Ordinal])
+			p.Page = &page.Ordinal
+		}
+		if p.Page != nil && page.Ordinal < len(index) {
+			p.FirstRow = new(index[page.Ordinal].FirstRow - index[0].FirstRow)
+			p.summary, err = summarize(l.Field(), index[page.Ordinal])
+			if err != nil {
+				return err
 			}
 		}
 		r.row(number(p.RowGroup), p.Column, optional(p.Page), pageTypes[header.Type], p.Encoding, number(p.Values), number(p.Bytes),

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/render"
+	"github.com/chevron/chevron/cmd/chevron/internal/render"
 )
 
 type printFormat uint8

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/render"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/cmd/chevron/internal/render"
+	"github.com/chevron/chevron/internal/arrowkit/metadata"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/stats"
@@ -82,6 +82,9 @@ func (f *readFlags) scan(ctx context.Context, cmd *cobra.Command, paths []string
 		if !cmd.Flags().Changed("dictionaries") && slices.ContainsFunc(all.list, func(in input) bool { return in.arrow }) {
 			f.read.Dictionaries = pqarrow.Declared
 		}
+		if f.read.Columns != nil {
+			all.needed = append(slices.Clone(f.read.Columns), f.read.Filter.Columns()...)
+		}
 		return use(all)
 	})
 	if !f.stats || err != nil && !errors.Is(err, errClosedPipe) {
@@ -131,13 +134,22 @@ func (r *rows) writeTo(w batchWriter) error {
 // rows starts the read. They last as long as the inputs do.
 func (f *readFlags) rows(ctx context.Context, all *inputs) (*rows, error) {
 	o := &f.read
-	if in := all.list[0]; len(all.list) == 1 && in.arrow && o.Columns == nil && o.Filter.IsZero() &&
+	if in := &all.list[0]; len(all.list) == 1 && in.arrow && o.Filter.IsZero() &&
 		o.RowIndex == "" && f.dataset.FileColumn == "" && o.Dictionaries == pqarrow.Declared {
-		source, err := all.arrowRows(ctx, in)
-		if err == nil && (o.Offset > 0 || o.Limit > 0 || f.noRows) {
-			source.window(o.Offset, o.Limit, o.Limit > 0 || f.noRows)
+		source, err := all.arrowRows(ctx, *in)
+		if err != nil {
+			return nil, err
 		}
-		return source, err
+		if indices, ok := topColumns(source.schema, o.Columns); ok && (o.Columns == nil || !o.IgnoreCase) {
+			if o.Columns != nil {
+				source.project(indices)
+			}
+			if o.Offset > 0 || o.Limit > 0 || f.noRows {
+				source.window(o.Offset, o.Limit, o.Limit > 0 || f.noRows)
+			}
+			return source, nil
+		}
+		in.rows = source
 	}
 	d, err := all.dataset(ctx, f.dataset)
 	if err != nil {
@@ -178,6 +190,9 @@ func (r releaser) Close() error {
 
 // arrowRows are in Go's memory, and so need no releasing.
 func (all *inputs) arrowRows(ctx context.Context, in input) (*rows, error) {
+	if in.rows != nil {
+		return in.rows, nil
+	}
 	reader, err := all.openArrow(ctx, in)
 	if err != nil {
 		return nil, err
@@ -198,7 +213,7 @@ func (all *inputs) arrowRows(ctx context.Context, in input) (*rows, error) {
 // window skips some rows and, if limited, stops reading after others.
 func (r *rows) window(skip, take int64, limited bool) {
 	next := r.next
-	r.schema, r.whole = schema.Corrected(r.schema, schema.Change{Rows: true}), false
+	r.schema, r.whole = metadata.Corrected(r.schema, metadata.Change{Rows: true}), false
 	r.next = func() (arrow.RecordBatch, error) {
 		for !limited || take > 0 {
 			batch, err := next()

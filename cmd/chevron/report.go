@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/render"
+	"github.com/chevron/chevron/cmd/chevron/internal/render"
 )
 
 // A report prints what is known about files, as tables or as lines of JSON. Its

@@ -10,8 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -123,7 +123,7 @@ func (r *report) arrowFields(fields []arrow.Field, above []string, indent string
 		own, below := branch(indent, i, len(fields))
 		r.row(own+field.Name, typeName(field.Type), notesOn(field))
 		r.record(arrowField{"arrow", path, typeName(field.Type), field.Nullable, field.Metadata.ToMap()})
-		if nested, ok := schema.LayoutOf(field.Type).(arrow.NestedType); ok {
+		if nested, ok := arrays.LayoutOf(field.Type).(arrow.NestedType); ok {
 			r.arrowFields(nested.Fields(), path, below)
 		}
 	}
@@ -161,7 +161,7 @@ func notesOn(field arrow.Field) string {
 	if name != "" {
 		notes = append(notes, name)
 	}
-	if _, kept := field.Metadata.GetValue(schema.KeptKey); kept {
+	if _, kept := field.Metadata.GetValue(arrowschema.KeptKey); kept {
 		notes = append(notes, "kept from its pages")
 	}
 	return strings.Join(notes, ", ")

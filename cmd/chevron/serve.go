@@ -18,6 +18,7 @@ import (
 	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 
+	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/pqflight"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -26,6 +27,7 @@ type serveFlags struct {
 	access       accessFlags
 	open         openFlags
 	service      pqflight.Options
+	budget       pqarrow.BudgetOptions
 	requestBytes int
 	grace        time.Duration
 }
@@ -46,9 +48,9 @@ By default the server is read-only, and only this machine can reach it.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.service.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			if os.Getenv("GOGC") == "" {
-				// The heap is buffers without pointers: cheap to collect, and dear to double.
-				debug.SetGCPercent(25)
+			if f.budget.Memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
+				// Clients that stall hold messages, which no budget can take back.
+				debug.SetMemoryLimit(f.budget.Memory + max(f.budget.Memory/4, 128<<20))
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
@@ -66,6 +68,8 @@ By default the server is read-only, and only this machine can reach it.`,
 		option[pqflight.Compression]{"zstd", pqflight.Zstd})
 	sizeFlag(cmd, &f.service.SplitBytes, "split-bytes", "Parquet for each endpoint (default 128MiB)")
 	countFlag(cmd, &f.service.Streams, "streams", "most calls at once (default 128)")
+	sizeFlag(cmd, &f.budget.Memory, "memory", "memory that all calls share (default 1GiB)")
+	countFlag(cmd, &f.budget.Threads, "threads", "threads that all calls share (default: one for each core)")
 	sizeFlag(cmd, &f.requestBytes, "request-bytes", "largest message taken (default 4MiB, or 64MiB with --writable)")
 	cmd.Flags().DurationVar(&f.grace, "grace", 10*time.Second, "how long calls may go on after a signal to stop")
 	trustFlag(cmd, &f.open.parquet.TrustStatistics)
@@ -74,7 +78,8 @@ By default the server is read-only, and only this machine can reach it.`,
 }
 
 func (f *serveFlags) serve(ctx context.Context, dir string) (err error) {
-	if f.service.Token, err = f.access.token(); err != nil {
+	f.service.Token, err = f.access.token()
+	if err != nil {
 		return err
 	}
 	address, err := f.access.address(f.service.Token != "")
@@ -85,7 +90,13 @@ func (f *serveFlags) serve(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	if f.service.Open, err = f.open.options(); err != nil {
+	f.service.Open, err = f.open.options()
+	if err != nil {
+		return err
+	}
+	f.budget.Memory = cmp.Or(f.budget.Memory, 1<<30)
+	f.service.Budget, err = pqarrow.NewBudget(&f.budget)
+	if err != nil {
 		return err
 	}
 	files, folder, err := locate(ctx, dir)

@@ -10,7 +10,7 @@ import (
 	"os"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -49,7 +49,8 @@ func (all *inputs) receive(ctx context.Context, in input, open func() (io.ReadCl
 	}()
 	pipe := bufio.NewReaderSize(r, bufferSize)
 	format, _, err := sniff(pipe)
-	if in.arrow = format >= arrowFile; format == arrowStream {
+	in.arrow = format >= arrowFile
+	if format == arrowStream {
 		in.pipe = pipe
 	} else if err == nil {
 		in.store, err = all.spool(func(w io.Writer) error {
@@ -64,12 +65,14 @@ func (all *inputs) receive(ctx context.Context, in input, open func() (io.ReadCl
 }
 
 // stage copies Arrow input to a temporary Parquet file, which loses nothing, so
-// that one reader filters, projects and merges every kind of input.
+// that one reader filters, projects and merges every kind of input. Columns that the
+// command does not need are staged as nulls, as Parquet cannot hold every value.
 func (all *inputs) stage(ctx context.Context, in input) (store.Store, error) {
 	source, err := all.arrowRows(ctx, in)
 	if err != nil {
 		return nil, err
 	}
+	source.blankAllBut(all.needed)
 	return all.spool(func(sink io.Writer) error {
 		w, err := pqarrow.NewWriter(ctx, sink, source.schema, &pqarrow.WriteOptions{Codec: codecs.Uncompressed, SkipChecksums: true})
 		if err != nil {

@@ -122,3 +122,12 @@ func TestListsOfNames(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestErrorsNameFlagsAndLeaveUsersTextAlone(t *testing.T) {
+	chevron(t, "cat", "Limits.parquet").fails(1, `"Limits.parquet"`)
+	chevron(t, "cat", sample, "--columns", "ReadOptions.RowIndex").fails(1, `no column is named "ReadOptions.RowIndex"`)
+	named := converted(t, sample, "Limits.Columns.parquet")
+	chevron(t, "cat", named, "--max", "Columns=1").fails(1, "Limits.Columns.parquet: footer: ")
+	chevron(t, "cat", named, "--max", "Columns=1").fails(1, "more than --max Columns")
+	chevron(t, "cat", named, "--row-index", "id").fails(1, `--row-index is "id"`)
+}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/verify"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 )
 
 func newVerifyCommand() *cobra.Command {
@@ -41,7 +41,7 @@ A wrong statistic that reads do not rely on is a note, not a fault. With
 					v := verdict{report: &r, cmd: cmd, File: in.String()}
 					v.end(all.visit(ctx, in, func(f *pqarrow.File, src io.ReaderAt) error {
 						v.Rows = f.NumRows()
-						return verify.Check{Policy: open.parquet.TrustStatistics, Fault: v.fault, Note: v.note}.File(ctx, f, src)
+						return verify.Check{Fault: v.fault, Note: v.note}.File(ctx, f, src)
 					}))
 					faults, faulty = faults+v.Faults, faulty+min(v.Faults, 1)
 				}

@@ -69,7 +69,8 @@ func create(t tree, target string) (*File, error) {
 	default:
 		perm = old.Mode().Perm()
 	}
-	if f.file, err = t.OpenFile(f.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm); err != nil {
+	f.file, err = t.OpenFile(f.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
 		return nil, f.place("create", err)
 	}
 	if old != nil {

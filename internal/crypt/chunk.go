@@ -37,23 +37,23 @@ type File struct {
 func (f File) FooterAAD() []byte { return append(slices.Clip(f.AAD), byte(Footer)) }
 
 // Chunk returns the cipher of one chunk.
-func (f File) Chunk(key *Key, rowGroup, column int) (*Chunk, error) {
+func (f File) Chunk(key *Key, rowGroup, column int) (*ChunkCipher, error) {
 	if rowGroup < 0 || rowGroup > math.MaxInt16 || column > math.MaxInt16 {
 		return nil, fault.Unsupported("encryption reaches only the first 32,768 row groups and columns of a file")
 	}
-	return &Chunk{f, key, uint16(rowGroup), uint16(column)}, nil
+	return &ChunkCipher{f, key, uint16(rowGroup), uint16(column)}, nil
 }
 
-// A Chunk ties each module to its place in the file, so that none can stand in
+// A ChunkCipher ties each module to its place in the file, so that none can stand in
 // for another. It is safe for concurrent use.
-type Chunk struct {
+type ChunkCipher struct {
 	file             File
 	key              *Key
 	rowGroup, column uint16
 }
 
 // Seal appends plain as a module. Only a data page and its header use the ordinal.
-func (c *Chunk) Seal(dst, plain []byte, m Module, ordinal int) ([]byte, error) {
+func (c *ChunkCipher) Seal(dst, plain []byte, m Module, ordinal int) ([]byte, error) {
 	if c.usesCTR(m) {
 		return c.key.sealCTR(dst, plain)
 	}
@@ -65,7 +65,7 @@ func (c *Chunk) Seal(dst, plain []byte, m Module, ordinal int) ([]byte, error) {
 }
 
 // Open appends a module's plaintext.
-func (c *Chunk) Open(dst, module []byte, m Module, ordinal int) ([]byte, error) {
+func (c *ChunkCipher) Open(dst, module []byte, m Module, ordinal int) ([]byte, error) {
 	if c.usesCTR(m) {
 		return c.key.openCTR(dst, module)
 	}
@@ -76,9 +76,11 @@ func (c *Chunk) Open(dst, module []byte, m Module, ordinal int) ([]byte, error) 
 	return c.key.Open(dst, module, aad)
 }
 
-func (c *Chunk) usesCTR(m Module) bool { return c.file.CTR && (m == DataPage || m == DictionaryPage) }
+func (c *ChunkCipher) usesCTR(m Module) bool {
+	return c.file.CTR && (m == DataPage || m == DictionaryPage)
+}
 
-func (c *Chunk) aad(m Module, ordinal int) ([]byte, error) {
+func (c *ChunkCipher) aad(m Module, ordinal int) ([]byte, error) {
 	const suffixSize = 7
 	aad := append(make([]byte, 0, len(c.file.AAD)+suffixSize), c.file.AAD...)
 	aad = binary.LittleEndian.AppendUint16(append(aad, byte(m)), c.rowGroup)

@@ -4,7 +4,6 @@ package fault
 
 import (
 	"errors"
-	"fmt"
 )
 
 // The kinds. Public packages export them under the same names.
@@ -23,20 +22,29 @@ func (e *kinded) Unwrap() []error { return []error{e.kind, e.cause} }
 
 // Format returns an ErrFormat. Like the others, it formats as fmt.Errorf does.
 func Format(format string, args ...any) error {
-	return &kinded{ErrFormat, fmt.Errorf(format, args...)}
+	return &kinded{ErrFormat, Errorf(format, args...)}
 }
 
 // Unsupported returns an ErrUnsupported.
 func Unsupported(format string, args ...any) error {
-	return &kinded{ErrUnsupported, fmt.Errorf(format, args...)}
+	return &kinded{ErrUnsupported, Errorf(format, args...)}
 }
 
 // Checksum returns an ErrChecksum.
 func Checksum(format string, args ...any) error {
-	return &kinded{ErrChecksum, fmt.Errorf(format, args...)}
+	return &kinded{ErrChecksum, Errorf(format, args...)}
 }
 
 // Limit returns an ErrLimit. The message names the option that lifts the limit.
 func Limit(format string, args ...any) error {
-	return &kinded{ErrLimit, fmt.Errorf(format, args...)}
+	return &kinded{ErrLimit, Errorf(format, args...)}
+}
+
+// UnlessDamaged drops the error of a structure that a read can do without, such as an
+// index. A failure to read its bytes stays.
+func UnlessDamaged(err error) error {
+	if errors.Is(err, ErrFormat) || errors.Is(err, ErrUnsupported) || errors.Is(err, ErrLimit) {
+		return nil
+	}
+	return err
 }

@@ -1,20 +1,20 @@
 package fault
 
-import "fmt"
-
 // placed prefixes an error with where it happened.
 type placed struct {
-	place string
+	place error
 	cause error
 }
 
 func (e *placed) Unwrap() error { return e.cause }
 
-func (e *placed) Error() string {
+func (e *placed) Error() string { return e.join(e.place.Error(), e.cause.Error()) }
+
+func (e *placed) join(place, cause string) string {
 	if _, nested := e.cause.(*placed); nested { //nolint:errorlint // only a direct neighbour joins the list
-		return e.place + ", " + e.cause.Error()
+		return place + ", " + cause
 	}
-	return e.place + ": " + e.cause.Error()
+	return place + ": " + cause
 }
 
 // At says where err happened, and passes nil through. Places added one after
@@ -23,5 +23,5 @@ func At(err error, format string, args ...any) error {
 	if err == nil {
 		return nil
 	}
-	return &placed{fmt.Sprintf(format, args...), err}
+	return &placed{Errorf(format, args...), err}
 }

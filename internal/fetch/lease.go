@@ -7,7 +7,7 @@ import (
 
 // A Lease holds the blocks of one call of Want.
 type Lease struct {
-	owner  *Prefetcher
+	*Reader
 	spans  []span   // by offset
 	blocks []*block // by offset
 }
@@ -53,7 +53,8 @@ func (l *Lease) pass(read Range) {
 		for len(s.ahead) > 0 && min(s.ahead[0].end(), s.end()) <= read.end() {
 			b := s.ahead[0]
 			s.ahead = s.ahead[1:]
-			if b.spans--; b.spans == 0 {
+			b.spans--
+			if b.spans == 0 {
 				l.owner.spend(b)
 			}
 		}

@@ -84,14 +84,15 @@ func (o *Object) takeHead(r *Response) error {
 	}
 	limit := o.policy.WholeBytes
 	if size <= limit {
-		if o.tail, err = io.ReadAll(io.LimitReader(r.Body, max(limit, limit+1))); err != nil {
+		o.tail, err = io.ReadAll(io.LimitReader(r.Body, max(limit, limit+1)))
+		if err != nil {
 			return err
 		}
 		o.size = int64(len(o.tail))
 	}
 	switch {
 	case o.size > limit:
-		return fault.Limit("the server ignores ranges, and the file is larger than the %d bytes of Options.WholeBytes", limit)
+		return fault.Limit("the server ignores ranges, and the file is larger than the %d bytes of %v", limit, fault.Option("Options.WholeBytes"))
 	case size >= 0 && size != o.size:
 		return Passing(fmt.Errorf("the response broke off: %w", io.ErrUnexpectedEOF), 0)
 	}

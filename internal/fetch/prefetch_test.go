@@ -59,13 +59,28 @@ func (s *slowSource) asked() (requests []Range, total int64) {
 	return slices.SortedFunc(slices.Values(s.requests), func(a, b Range) int { return cmp.Compare(a.Offset, b.Offset) }), total
 }
 
-func withPrefetcher(t *testing.T, opts Options, test func(t *testing.T, p *Prefetcher, src *slowSource)) {
+// A countingAccount is used under the Prefetcher's lock.
+type countingAccount struct{ held, room int64 }
+
+func (a *countingAccount) Charge(bytes int64) { a.held += bytes }
+
+func (a *countingAccount) TryReserve(bytes int64) bool {
+	ok := a.held+bytes <= a.room
+	if ok {
+		a.held += bytes
+	}
+	return ok
+}
+
+func withPrefetcher(t *testing.T, opts Options, test func(t *testing.T, p *Reader, src *slowSource)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		src := &slowSource{}
-		p := NewPrefetcher(t.Context(), src, opts)
-		test(t, p, src)
-		if p.Close(); p.held != 0 {
+		account := &countingAccount{room: cmp.Or(opts.Budget, 1<<40)}
+		opts.Account = account
+		p := NewPrefetcher(t.Context(), opts)
+		test(t, p.Reader(src), src)
+		if p.Close(); p.held != 0 || account.held != 0 {
 			t.Errorf("%d bytes are held after Close", p.held)
 		}
 	})
@@ -89,7 +104,7 @@ func TestNearbyRangesMergeAndLargeOnesAreCut(t *testing.T) {
 		"large":       {[]Range{{0, 4500 * kib}}, []Range{{0, 1500 * kib}, {1500 * kib, 1500 * kib}, {3000 * kib, 1500 * kib}}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withPrefetcher(t, Options{}, func(t *testing.T, p *Prefetcher, src *slowSource) {
+			withPrefetcher(t, Options{}, func(t *testing.T, p *Reader, src *slowSource) {
 				began := time.Now()
 				p.Want(c.wanted)
 				for _, r := range c.wanted {
@@ -108,7 +123,7 @@ func TestNearbyRangesMergeAndLargeOnesAreCut(t *testing.T) {
 }
 
 func TestFetchingAheadStaysInTheBudgetAndFetchesEachByteOnce(t *testing.T) {
-	withPrefetcher(t, Options{Budget: mib}, func(t *testing.T, p *Prefetcher, src *slowSource) {
+	withPrefetcher(t, Options{Budget: mib}, func(t *testing.T, p *Reader, src *slowSource) {
 		columns := []Range{{0, 2 * mib}, {2 * mib, 2 * mib}, {4 * mib, 2 * mib}}
 		p.Want(columns)
 		const page = 16 * kib
@@ -127,8 +142,37 @@ func TestFetchingAheadStaysInTheBudgetAndFetchesEachByteOnce(t *testing.T) {
 	})
 }
 
+func TestWithoutRoomInTheAccountOnlyWhatIsAwaitedIsFetched(t *testing.T) {
+	withPrefetcher(t, Options{}, func(t *testing.T, p *Reader, src *slowSource) {
+		p.owner.opts.Account.(*countingAccount).room = 0
+		p.Want([]Range{{0, 8 * mib}})
+		time.Sleep(time.Second)
+		if requests, _ := src.asked(); len(requests) > 0 {
+			t.Errorf("%v were fetched ahead", requests)
+		}
+		for at := int64(0); at < 8*mib; at += 64 * kib {
+			checkRead(t, p, Range{at, 64 * kib})
+		}
+		if requests, _ := src.asked(); len(requests) != 4 {
+			t.Errorf("%d requests, want 4 whole blocks", len(requests))
+		}
+	})
+}
+
+func TestSourcesKeepTheirOwnBytes(t *testing.T) {
+	withPrefetcher(t, Options{}, func(t *testing.T, p *Reader, _ *slowSource) {
+		other := p.owner.Reader(&slowSource{failure: errors.New("no route")})
+		other.Want([]Range{{0, 100}})
+		p.Want([]Range{{0, 100}})
+		checkRead(t, p, Range{0, 100})
+		if _, err := other.ReadAt(make([]byte, 100), 0); err == nil {
+			t.Error("one source was read from the other's block")
+		}
+	})
+}
+
 func TestRequestsAheadAreBounded(t *testing.T) {
-	withPrefetcher(t, Options{Block: 64 * kib, Requests: 4}, func(t *testing.T, p *Prefetcher, src *slowSource) {
+	withPrefetcher(t, Options{Block: 64 * kib, Requests: 4}, func(t *testing.T, p *Reader, src *slowSource) {
 		p.Want([]Range{{0, mib}})
 		time.Sleep(roundTrip * 3 / 2)
 		if requests, _ := src.asked(); len(requests) != 8 {
@@ -138,7 +182,7 @@ func TestRequestsAheadAreBounded(t *testing.T) {
 }
 
 func TestReleasingALeaseMakesRoomForTheNext(t *testing.T) {
-	withPrefetcher(t, Options{Budget: mib}, func(t *testing.T, p *Prefetcher, _ *slowSource) {
+	withPrefetcher(t, Options{Budget: mib}, func(t *testing.T, p *Reader, _ *slowSource) {
 		first := p.Want([]Range{{0, 4 * mib}})
 		p.Want([]Range{{4 * mib, 512 * kib}})
 		first.Release()
@@ -152,7 +196,7 @@ func TestReleasingALeaseMakesRoomForTheNext(t *testing.T) {
 }
 
 func TestAFailedRequestFailsItsReader(t *testing.T) {
-	withPrefetcher(t, Options{}, func(t *testing.T, p *Prefetcher, src *slowSource) {
+	withPrefetcher(t, Options{}, func(t *testing.T, p *Reader, src *slowSource) {
 		src.failure = errors.New("no route")
 		p.Want([]Range{{0, 100}})
 		for _, off := range []int64{10, 5000} {
@@ -164,10 +208,10 @@ func TestAFailedRequestFailsItsReader(t *testing.T) {
 }
 
 func TestCloseCancelsRequests(t *testing.T) {
-	withPrefetcher(t, Options{}, func(t *testing.T, p *Prefetcher, _ *slowSource) {
+	withPrefetcher(t, Options{}, func(t *testing.T, p *Reader, _ *slowSource) {
 		began := time.Now()
 		p.Want([]Range{{0, 8 * mib}})
-		p.Close()
+		p.owner.Close()
 		if _, err := p.ReadAt(make([]byte, 1), 0); !errors.Is(err, context.Canceled) || time.Since(began) != 0 {
 			t.Errorf("got %v after %v", err, time.Since(began))
 		}
@@ -176,11 +220,11 @@ func TestCloseCancelsRequests(t *testing.T) {
 
 func TestAnyOrderOfReadsGivesTheSourcesBytes(t *testing.T) {
 	for seed := range uint64(20) {
-		withPrefetcher(t, Options{Budget: 1 << (seed + 4), Block: 128 * kib}, func(t *testing.T, p *Prefetcher, _ *slowSource) {
+		withPrefetcher(t, Options{Budget: 1 << (seed + 4), Block: 128 * kib}, func(t *testing.T, p *Reader, _ *slowSource) {
 			var readers sync.WaitGroup
 			for reader := range uint64(4) {
 				random := rand.New(rand.NewPCG(seed, reader))
-				some := func() Range { return Range{random.Int64N(mib), random.Int64N(min(p.opts.Budget*8, 300*kib))} }
+				some := func() Range { return Range{random.Int64N(mib), random.Int64N(min(p.owner.opts.Budget*8, 300*kib))} }
 				readers.Go(func() {
 					for range 5 {
 						wanted := []Range{some(), some(), some()}

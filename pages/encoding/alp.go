@@ -13,8 +13,8 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/cast"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/chevron/chevron/internal/cast"
+	"github.com/chevron/chevron/internal/kernels/cast"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // deltas is a cursor over DELTA_BINARY_PACKED integers. It holds no memory of

@@ -5,7 +5,7 @@ package encoding
 //	| all lengths, as DELTA_BINARY_PACKED | all bytes |
 
 import (
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 type lengthDecoder struct {

@@ -12,9 +12,9 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // runs is a cursor over the hybrid.
@@ -56,7 +56,8 @@ func (r *runs) open() error {
 		}
 		body, count := r.pos+size, int(header>>1)
 		room := len(r.data) - body
-		if r.packed = header&1 != 0; r.packed {
+		r.packed = header&1 != 0
+		if r.packed {
 			size = int(min(int64(count)*int64(r.width), int64(room)))
 			r.pos, r.bit, r.left = body+size, body*8, size*8/r.width
 			continue

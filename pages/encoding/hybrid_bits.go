@@ -4,8 +4,8 @@ package encoding
 // and from bitmaps without a value ever being unpacked.
 
 import (
-	"github.com/chevron/chevron/internal/bitmap"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/bitmap"
 )
 
 // decodeBits writes n values of width 1 to dst, from the bit at.

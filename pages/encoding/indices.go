@@ -7,9 +7,9 @@ package encoding
 import (
 	"math/bits"
 
-	"github.com/chevron/chevron/internal/bitpack"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/bitpack"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // An IndexDecoder reads RLE_DICTIONARY and PLAIN_DICTIONARY pages. The zero value

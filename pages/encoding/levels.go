@@ -8,10 +8,10 @@ package encoding
 import (
 	"math/bits"
 
-	"github.com/chevron/chevron/internal/bitmap"
-	"github.com/chevron/chevron/internal/bitpack"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/bitmap"
+	"github.com/chevron/chevron/internal/kernels/bitpack"
+	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 

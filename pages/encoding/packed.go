@@ -3,9 +3,9 @@ package encoding
 import (
 	"math"
 
-	"github.com/chevron/chevron/internal/bitpack"
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/bitpack"
+	"github.com/chevron/chevron/internal/kernels/cast"
 )
 
 // unsigned lists what bits are unpacked into.

@@ -8,7 +8,7 @@ package encoding
 import (
 	"encoding/binary"
 
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // A PlainDecoder is the [FixedDecoder] for PLAIN, which can also lend values

@@ -5,7 +5,7 @@ package encoding
 //
 //	| a0 b0 c0 | a1 b1 c1 | a2 b2 c2 | a3 b3 c3 |    three values of width 4
 
-import "github.com/chevron/chevron/internal/vector"
+import "github.com/chevron/chevron/internal/kernels/vector"
 
 type splitDecoder struct {
 	data       []byte

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/chevron/chevron/internal/cast"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/vector"
+	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -172,7 +172,8 @@ func (enc *Encoder) Append(dst []byte, e format.Encoding, t format.Type, width i
 }
 
 func (enc *Encoder) appendByteArrays(dst []byte, e format.Encoding, plain []byte) (_ []byte, err error) {
-	if enc.spans, err = plainSpans(enc.spans[:0], plain); err != nil {
+	enc.spans, err = plainSpans(enc.spans[:0], plain)
+	if err != nil {
 		return dst, err
 	}
 	if e == format.DeltaByteArray {

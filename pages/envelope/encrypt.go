@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/chevron/chevron/internal/crypt"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
 )
 
@@ -46,7 +47,7 @@ type Options struct {
 func Encrypt(wrap Wrap, options Options) (_ *pages.Encryption, external []byte, err error) {
 	options.KeyBits = cmp.Or(options.KeyBits, 128)
 	if !slices.Contains([]int{128, 192, 256}, options.KeyBits) {
-		return nil, nil, fmt.Errorf("Options.KeyBits is %d, but AES takes 128, 192 or 256", options.KeyBits)
+		return nil, nil, fault.Errorf("%v is %d, but AES takes 128, 192 or 256", fault.Option("Options.KeyBits"), options.KeyBits)
 	}
 	if wrap == nil {
 		return nil, nil, errors.New("there is no Wrap function")
@@ -57,11 +58,13 @@ func Encrypt(wrap Wrap, options Options) (_ *pages.Encryption, external []byte, 
 		IsFooterKey: true, MasterKeyID: options.FooterKey,
 		InstanceID: cmp.Or(options.KMSInstanceID, defaultInstance), InstanceURL: cmp.Or(options.KMSInstanceURL, defaultInstance),
 	}
-	if how.Footer, err = m.mint(footer, "footerKey"); err != nil {
+	how.Footer, err = m.mint(footer, "footerKey")
+	if err != nil {
 		return nil, nil, fmt.Errorf("the footer's key: %w", err)
 	}
 	for i, path := range slices.Sorted(maps.Keys(options.ColumnKeys)) {
-		if how.Columns[path], err = m.mint(material{MasterKeyID: options.ColumnKeys[path]}, "columnKey"+strconv.Itoa(i)); err != nil {
+		how.Columns[path], err = m.mint(material{MasterKeyID: options.ColumnKeys[path]}, "columnKey"+strconv.Itoa(i))
+		if err != nil {
 			return nil, nil, fmt.Errorf("the key of column %q: %w", path, err)
 		}
 	}
@@ -99,7 +102,8 @@ func (m *minter) mint(about material, name string) (key pages.Key, err error) {
 	if err != nil {
 		return key, fmt.Errorf("wrapping with the master key %q: %w", about.MasterKeyID, err)
 	}
-	if key.Metadata, err = json.Marshal(about); err != nil || !m.External {
+	key.Metadata, err = json.Marshal(about)
+	if err != nil || !m.External {
 		return key, err
 	}
 	m.external[name] = string(key.Metadata)
@@ -111,10 +115,12 @@ func (m *minter) wrapTwice(secret []byte, about *material) (err error) {
 	k, ok := m.keks[about.MasterKeyID]
 	if !ok {
 		kekSecret := random(m.KeyBits / 8)
-		if k.key, err = crypt.NewKey(kekSecret); err != nil {
+		k.key, err = crypt.NewKey(kekSecret)
+		if err != nil {
 			return err
 		}
-		if k.wrapped, err = m.wrap(kekSecret, about.MasterKeyID); err != nil {
+		k.wrapped, err = m.wrap(kekSecret, about.MasterKeyID)
+		if err != nil {
 			return err
 		}
 		k.id = random(kekIDSize)

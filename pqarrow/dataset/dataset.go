@@ -1,10 +1,8 @@
 // Package dataset reads many Parquet files as one table, and writes a table as
 // Hive partitions. It imports pqarrow and store, and no remote store.
 //
-// A read goes through these steps, each in the file of its name: discover the
-// files, prune them by partition, survey the footers of the rest, unify their
-// schemas, request from each file what it has, and conform its batches to the one
-// schema.
+// This package finds the files and keeps some of them open. They are read by the same
+// engine as a single [pqarrow.File], so every read option works on them.
 //
 // Start at [Open] and [NewWriter].
 package dataset
@@ -19,6 +17,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/friend"
+	"github.com/chevron/chevron/pqarrow/internal/hive"
+	"github.com/chevron/chevron/pqarrow/internal/option"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -64,15 +66,16 @@ type Options struct {
 // in order whatever the order of RowGroups. A dataset of one file, with no columns
 // added, reads exactly as that file does.
 type Dataset struct {
-	opts       Options
-	files      []*file
-	partitions []partition
+	opts  Options
+	files []*file
+	table *query.Table
 
 	mu     sync.Mutex
 	closed bool
 	kept   []*handle
-	fields []arrow.Field // of the last file surveyed, for the next one to share
 }
+
+var engine = friend.Of(new(pqarrow.File))
 
 // Open opens a file, the files below a folder, or those that match a glob, in the
 // order of their names. It reads no footer, unless path is a file. A path that
@@ -151,14 +154,14 @@ func OpenFiles(ctx context.Context, names []string, opts *Options) (*Dataset, er
 }
 
 func newDataset(opts *Options) *Dataset {
-	d := &Dataset{opts: orDefault(opts)}
+	d := &Dataset{opts: option.ValueOf(opts)}
 	d.opts.Store = orLocal(d.opts.Store)
 	return d
 }
 
 func (d *Dataset) openOne(ctx context.Context, name string, object store.Object) (*Dataset, error) {
 	f := &file{Entry: store.Entry{Name: name, Size: object.Size()}, base: len(name)}
-	h, err := d.adopt(ctx, f, object)
+	h, err := d.adopt(ctx, nil, f, object)
 	if err != nil {
 		return nil, err
 	}
@@ -169,13 +172,26 @@ func (d *Dataset) openOne(ctx context.Context, name string, object store.Object)
 }
 
 func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
+	o := &d.opts
 	d.files = files
-	if !d.opts.NoPartitions {
-		if err := checkKeysStayApart(files); err != nil {
-			return nil, err
+	d.table = &query.Table{Open: d.openMember, Schema: o.Schema, ByFieldID: o.ByFieldID, Limits: engine.Limits(o.Open)}
+	var keys hive.Keys
+	for _, f := range files {
+		member := &query.Member{Name: f.Name, Values: hive.Values{}, Share: f.share}
+		if !o.NoPartitions {
+			if err := keys.AddFolders(member.Values, f.Name[f.base:], f.takes); err != nil {
+				return nil, fmt.Errorf("%s: %w", f.Name, err)
+			}
+		}
+		d.table.Members = append(d.table.Members, member)
+	}
+	for i := 0; i < len(files) && o.FileColumn != ""; i++ {
+		if err := keys.Add(d.table.Members[i].Values, o.FileColumn, hive.Value{Text: files[i].Name}); err != nil {
+			return nil, fmt.Errorf("%s: %w", files[i].Name, err)
 		}
 	}
-	if d.partitions, err = findPartitions(files, &d.opts); err != nil {
+	d.table.Keys, err = keys.Typed(hive.TypeOptions{Schema: o.Schema, PartitionTypes: o.PartitionTypes, FileColumn: o.FileColumn})
+	if err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -193,9 +209,9 @@ func (d *Dataset) Files() []store.Entry {
 // Partitions returns the keys of the folders named key=value, outermost first.
 func (d *Dataset) Partitions() []string {
 	var keys []string
-	for _, p := range d.partitions {
-		if p.name != d.opts.FileColumn {
-			keys = append(keys, p.name)
+	for _, key := range d.table.Keys {
+		if !key.IsFileName {
+			keys = append(keys, key.Name)
 		}
 	}
 	return keys

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -19,15 +21,13 @@ const keptOpen = 8
 // A file is a member of a dataset.
 type file struct {
 	store.Entry
-	base   int              // the length of the name's prefix that holds no partitions
-	labels map[string]label // by partition
-	piece  *Piece           // in a dataset of one split
-	keys   []string         // the partitions of that split
+	base  int          // the length of the name's prefix that holds no partitions
+	share *query.Share // in a dataset of one split
+	keys  []string     // the partitions of that split
 
 	// Guarded by the Dataset's mutex.
-	stamp   *stamp // as first opened
-	kept    *handle
-	summary *summary
+	stamp *stamp // as first opened
+	kept  *handle
 }
 
 // A stamp tells one version of a file from another.
@@ -37,7 +37,7 @@ type stamp struct {
 }
 
 // takes reports whether a folder with this key is a partition of the file.
-func (f *file) takes(key string) bool { return f.piece == nil || slices.Contains(f.keys, key) }
+func (f *file) takes(key string) bool { return f.share == nil || slices.Contains(f.keys, key) }
 
 // A handle is an open file.
 type handle struct {
@@ -62,14 +62,24 @@ func (d *Dataset) OpenFile(ctx context.Context, index int) (*pqarrow.File, io.Cl
 	if index < 0 || index >= len(d.files) {
 		return nil, nil, fmt.Errorf("file %d is outside the dataset's %d", index, len(d.files))
 	}
-	h, err := d.open(ctx, d.files[index])
+	h, err := d.open(ctx, nil, d.files[index])
 	if err != nil {
 		return nil, nil, err
 	}
 	return h.File, h, nil
 }
 
-func (d *Dataset) open(ctx context.Context, f *file) (*handle, error) {
+// openMember is the table's Open.
+func (d *Dataset) openMember(ctx context.Context, account *budget.Account, index int) (*query.File, func(), error) {
+	h, err := d.open(ctx, account, d.files[index])
+	if err != nil {
+		return nil, nil, err
+	}
+	return engine.File(h.File), func() { _ = h.Close() }, nil // it was only read
+}
+
+// open takes the account of the calling worker, or nil.
+func (d *Dataset) open(ctx context.Context, account *budget.Account, f *file) (_ *handle, err error) {
 	d.mu.Lock()
 	closed, kept := d.closed, f.kept
 	d.mu.Unlock()
@@ -79,21 +89,20 @@ func (d *Dataset) open(ctx context.Context, f *file) (*handle, error) {
 	case kept != nil:
 		return kept, nil
 	}
-	object, err := d.opts.Store.Open(ctx, f.Name)
+	var object store.Object
+	account.Wait(func() { object, err = d.opts.Store.Open(ctx, f.Name) })
 	if err != nil {
 		return nil, err
 	}
-	return d.adopt(ctx, f, object)
+	return d.adopt(ctx, account, f, object)
 }
 
 // adopt reads the footer of an object, and takes over closing it.
-func (d *Dataset) adopt(ctx context.Context, f *file, object store.Object) (*handle, error) {
+func (d *Dataset) adopt(ctx context.Context, account *budget.Account, f *file, object store.Object) (*handle, error) {
 	if !d.unchanged(f, stamp{object.Size(), object.Version()}) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", f.Name, store.ErrChanged), object.Close())
 	}
-	opts := orDefault(d.opts.Open)
-	opts.Name = f.Name
-	opened, err := pqarrow.NewFile(ctx, object, object.Size(), &opts)
+	opened, err := engine.NewFile(ctx, account, object, object.Size(), f.Name, d.opts.Open)
 	if err != nil {
 		return nil, errors.Join(err, object.Close())
 	}
@@ -120,12 +129,9 @@ func (d *Dataset) unchanged(f *file, now stamp) bool {
 	return *f.stamp == now
 }
 
-// visit opens a file for the length of a call.
-func (d *Dataset) visit(ctx context.Context, f *file, use func(*handle) error) error {
-	h, err := d.open(ctx, f)
-	if err != nil {
-		return err
-	}
-	defer h.Close()
-	return use(h)
+// version returns that of a file which has been opened.
+func (d *Dataset) version(f *file) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return f.stamp.version
 }

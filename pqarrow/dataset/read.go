@@ -1,14 +1,13 @@
 package dataset
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"iter"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -16,90 +15,89 @@ import (
 // files that the filter's partitions leave, so it can depend on the filter;
 // [Options.Schema] and ReadOptions.Target fix it.
 func (d *Dataset) Schema(ctx context.Context, opts *pqarrow.ReadOptions) (result *arrow.Schema, err error) {
-	if f, opts := d.alone(opts); f != nil {
-		err = d.visit(ctx, f, func(h *handle) error {
-			result, err = h.Schema(ctx, opts)
-			return err
-		})
-		return result, err
-	}
-	s, err := d.newScan(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return s.schema, nil
+	return engine.Reads(d.table).Schema(ctx, opts)
 }
+
+// NumRows returns the number of rows in all the files, from their footers.
+func (d *Dataset) NumRows(ctx context.Context) (int64, error) { return d.table.NumRows(ctx) }
 
 // NewReader returns a reader of the files' rows, in order, for use by one
 // goroutine. The caller releases it, which stops its work. A batch is valid until
 // the next call of Next, unless it is retained.
 func (d *Dataset) NewReader(ctx context.Context, opts *pqarrow.ReadOptions) (array.RecordReader, error) {
-	if f, opts := d.alone(opts); f != nil {
-		h, err := d.open(ctx, f) // stays open, as the first to be opened
-		if err != nil {
-			return nil, err
-		}
-		return h.NewReader(ctx, opts)
-	}
-	s, err := d.newScan(ctx, opts)
-	if err != nil {
-		return nil, err
-	}
-	return s.newReader(ctx), nil
+	return engine.Reads(d.table).NewReader(ctx, opts)
 }
 
 // Batches yields the batches of a read, or an error as its last element. A batch is
 // valid until the loop's next turn, unless it is retained.
 func (d *Dataset) Batches(ctx context.Context, opts *pqarrow.ReadOptions) iter.Seq2[arrow.RecordBatch, error] {
-	return func(yield func(arrow.RecordBatch, error) bool) {
-		r, err := d.NewReader(ctx, opts)
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer r.Release()
-		for r.Next() {
-			if !yield(r.RecordBatch(), nil) {
-				return
-			}
-		}
-		if err := r.Err(); err != nil {
-			yield(nil, err)
-		}
-	}
+	return engine.Reads(d.table).Batches(ctx, opts)
 }
 
 // ReadTable reads all that opts select into memory. The caller releases the table.
 func (d *Dataset) ReadTable(ctx context.Context, opts *pqarrow.ReadOptions) (table arrow.Table, err error) {
-	if f, opts := d.alone(opts); f != nil {
-		err = d.visit(ctx, f, func(h *handle) error {
-			table, err = h.ReadTable(ctx, opts)
-			return err
-		})
-		return table, err
-	}
-	r, err := d.NewReader(ctx, opts)
+	return engine.Reads(d.table).ReadTable(ctx, opts)
+}
+
+// Layers reads one leaf of all the files, as [pqarrow.File.Layers] does. Where a file
+// lacks the leaf, or a struct or list above it, that is null.
+func (d *Dataset) Layers(ctx context.Context, leaf string, opts *pqarrow.ReadOptions) iter.Seq2[*pqarrow.LeafBatch, error] {
+	return engine.Reads(d.table).Layers(ctx, leaf, opts)
+}
+
+// AlignedLayers is Layers for several leaves. Each turn has the same rows of all of them.
+func (d *Dataset) AlignedLayers(ctx context.Context, leaves []string, opts *pqarrow.ReadOptions) iter.Seq2[[]*pqarrow.LeafBatch, error] {
+	return engine.Reads(d.table).AlignedLayers(ctx, leaves, opts)
+}
+
+// Aggregate sums up the rows that a read with opts would return, as
+// [pqarrow.File.Aggregate] does: from the footers, where that is exact.
+func (d *Dataset) Aggregate(ctx context.Context, opts *pqarrow.ReadOptions, aggregates ...pqarrow.Aggregate) (answers pqarrow.Answers, err error) {
+	return engine.Reads(d.table).Aggregate(ctx, opts, aggregates...)
+}
+
+// AggregateBy is Aggregate for each combination of values in some partition columns,
+// or in the column of file names. It returns the keys and then the answers, with a
+// row for each combination that has rows, in the order of the files. The caller
+// releases the batch.
+func (d *Dataset) AggregateBy(ctx context.Context, opts *pqarrow.ReadOptions, keys []string, aggregates ...pqarrow.Aggregate) (arrow.RecordBatch, error) {
+	a, err := engine.Aggregation(ctx, d.table, opts, keys, aggregates)
 	if err != nil {
 		return nil, err
 	}
-	defer r.Release()
-	var batches []arrow.RecordBatch
-	defer func() { releaseAll(batches) }()
-	var rows, bytes int64
-	most := cmp.Or(int64(max(d.limits().ReadMemory, 0)), tableBytes)
-	for r.Next() {
-		batch := r.RecordBatch()
-		batch.Retain()
-		batches, rows = append(batches, batch), rows+batch.NumRows()
-		if bytes += sizeOf(batch); bytes > most {
-			return nil, fault.Limit("the table takes more than Limits.ReadMemory (%d bytes)", most)
-		}
-	}
-	if err := r.Err(); err != nil {
+	return a.Groups(ctx)
+}
+
+// An Explanation says what a read would do. It belongs to the caller.
+type Explanation struct {
+	// Explanation sums up the files that are kept. Its RowGroups are theirs, file
+	// after file, and each is numbered within its file.
+	pqarrow.Explanation
+
+	// Files is how many files the dataset has.
+	Files int
+	// Kept names the files that would be read.
+	Kept []string
+}
+
+// String sums the explanation up in lines for people, whose wording may change.
+func (e *Explanation) String() string {
+	return fmt.Sprintf("files: %d of %d kept\n%v", len(e.Kept), e.Files, &e.Explanation)
+}
+
+// Explain prunes as a read with opts would, and decodes no data page.
+func (d *Dataset) Explain(ctx context.Context, opts *pqarrow.ReadOptions) (*Explanation, error) {
+	return d.explanation(engine.Explain(ctx, d.table, opts))
+}
+
+// ExplainAggregate is Explain for [Dataset.Aggregate].
+func (d *Dataset) ExplainAggregate(ctx context.Context, opts *pqarrow.ReadOptions, aggregates ...pqarrow.Aggregate) (*Explanation, error) {
+	return d.explanation(engine.ExplainAggregate(ctx, d.table, opts, aggregates))
+}
+
+func (d *Dataset) explanation(e *pqarrow.Explanation, kept []string, err error) (*Explanation, error) {
+	if err != nil {
 		return nil, err
 	}
-	if r.Schema().NumFields() == 0 {
-		return array.NewTable(r.Schema(), nil, rows), nil
-	}
-	return array.NewTableFromRecords(r.Schema(), batches), nil
+	return &Explanation{*e, len(d.files), kept}, nil
 }

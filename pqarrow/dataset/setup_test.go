@@ -17,7 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/chevron/chevron/internal/arrowtest"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/store"

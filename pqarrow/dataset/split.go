@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/filter"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -52,27 +51,34 @@ type Piece struct {
 // each with opts, gives the rows of the whole read. Files that partitions rule out
 // are in none. Offset, Limit and Split cannot be shared out, and are errors.
 func (d *Dataset) Splits(ctx context.Context, opts *pqarrow.ReadOptions, bytes int64) ([]Split, error) {
-	if o := orDefault(opts); o.Offset != 0 || o.Limit != 0 || o.Split != nil || d.files[0].piece != nil {
+	o := engine.Options(opts)
+	if o.Offset != 0 || o.Limit != 0 || o.Split != nil || d.files[0].share != nil {
 		return nil, errors.New("a read with an offset, a limit or a split cannot be split")
 	}
 	if bytes <= 0 {
 		return nil, fmt.Errorf("a split cannot have %d bytes", bytes)
 	}
-	common, parts, err := d.planSplits(ctx, opts)
+	q, err := d.table.Query(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	pieces := make([][]Piece, len(parts))
-	err = inParallel(ctx, len(parts), atOnce, func(i int) (err error) {
-		pieces[i], err = d.cut(ctx, parts[i], bytes)
-		return err
-	})
+	var common Split
+	if !d.table.HasOwnSchema() {
+		var needed *arrow.Schema
+		needed, common.Partitions = q.Needs()
+		common.Schema, err = arrowschema.Encode(needed)
+		if err != nil {
+			return nil, err
+		}
+	}
+	shares, err := q.Shares(ctx, bytes)
 	if err != nil {
 		return nil, err
 	}
 	var splits []Split
 	var room int64
-	for _, piece := range slices.Concat(pieces...) {
+	for _, share := range shares {
+		piece := d.pieceOf(d.files[share.Member], share.Share)
 		if piece.Range.Length > room || piece.Range.Length < piece.Size || splits == nil {
 			splits, room = append(splits, common), bytes
 		}
@@ -82,67 +88,20 @@ func (d *Dataset) Splits(ctx context.Context, opts *pqarrow.ReadOptions, bytes i
 	return splits, nil
 }
 
-// planSplits returns what all splits have in common, and the surveyed parts to share out.
-func (d *Dataset) planSplits(ctx context.Context, opts *pqarrow.ReadOptions) (common Split, parts []*part, err error) {
-	if f, _ := d.alone(opts); f != nil {
-		parts = []*part{{file: f}}
-		_, err = d.Schema(ctx, opts)
-	} else {
-		var s *scan
-		if s, err = d.newScan(ctx, opts); err != nil {
-			return common, nil, err
-		}
-		parts = s.parts
-		common, err = s.describe()
+func (d *Dataset) pieceOf(f *file, s query.Share) Piece {
+	return Piece{
+		Name: f.Name, Range: pqarrow.Split{Offset: s.Offset, Length: s.Length}, Base: f.base,
+		Size: s.Bytes, Version: d.version(f), Rows: s.Rows, RowGroups: s.RowGroups,
+		FirstRow: s.FirstRow, FirstRowGroup: s.FirstRowGroup,
 	}
-	if err != nil {
-		return common, nil, err
-	}
-	unknown := slices.DeleteFunc(slices.Clone(parts), (*part).isSurveyed)
-	return common, parts, d.survey(ctx, unknown, view{mode: pqarrow.Declared})
 }
 
-// describe returns a split, without pieces, that reads with the scan's schema.
-func (s *scan) describe() (split Split, err error) {
-	filtered, err := s.all.Project(filter.Names(s.expr()), s.read.IgnoreCase)
-	if err != nil {
-		return split, err
+func (p Piece) share() *query.Share {
+	return &query.Share{
+		Split:    query.Split{Offset: p.Range.Offset, Length: p.Range.Length},
+		Extent:   query.Extent{Bytes: p.Size, Rows: p.Rows, RowGroups: p.RowGroups},
+		FirstRow: p.FirstRow, FirstRowGroup: p.FirstRowGroup,
 	}
-	needed := map[string]bool{}
-	for _, node := range slices.Concat(s.returned.Fields, filtered.Fields) {
-		needed[node.Field.Name] = true
-	}
-	for _, p := range s.partitions {
-		if needed[p.name] && p.name != s.opts.FileColumn {
-			split.Partitions = append(split.Partitions, p.name)
-		}
-	}
-	fields := slices.DeleteFunc(fieldsOf(s.all.Fields), func(f arrow.Field) bool { return !needed[f.Name] })
-	metadata := s.schema.Metadata()
-	split.Schema, err = arrowschema.Encode(arrow.NewSchema(fields, &metadata))
-	return split, err
-}
-
-func (d *Dataset) cut(ctx context.Context, p *part, bytes int64) (pieces []Piece, err error) {
-	s := p.summary
-	whole := Piece{
-		Name: p.Name, Range: pqarrow.Split{Length: s.size}, Base: p.base,
-		Size: s.size, Version: s.version, Rows: s.rows, RowGroups: s.rowGroups,
-		FirstRow: p.firstRow, FirstRowGroup: p.firstGroup,
-	}
-	switch {
-	case s.rows == 0:
-		return nil, nil
-	case s.size <= bytes || s.rowGroups == 1:
-		return []Piece{whole}, nil
-	}
-	err = d.visit(ctx, p.file, func(h *handle) error {
-		for _, whole.Range = range h.Splits(bytes) {
-			pieces = append(pieces, whole)
-		}
-		return nil
-	})
-	return pieces, err
 }
 
 // OpenSplit returns the dataset of one split, and opens no file yet. Give it the
@@ -168,7 +127,7 @@ func OpenSplit(ctx context.Context, split Split, opts *Options) (*Dataset, error
 		if p.Base < 0 || p.Base > len(p.Name) || min(p.FirstRow, p.Rows, p.Range.Offset, p.Range.Length) < 0 {
 			return nil, fmt.Errorf("the split's piece of %q has a number out of range", p.Name)
 		}
-		files[i] = &file{Entry: store.Entry{Name: p.Name, Size: p.Size}, base: p.Base, piece: &p, keys: split.Partitions, stamp: &stamp{p.Size, p.Version}}
+		files[i] = &file{Entry: store.Entry{Name: p.Name, Size: p.Size}, base: p.Base, share: p.share(), keys: split.Partitions, stamp: &stamp{p.Size, p.Version}}
 	}
 	return d.of(files)
 }

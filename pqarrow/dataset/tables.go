@@ -41,7 +41,7 @@ type table struct {
 }
 
 // refusal names the option that takes the files all the same.
-func (t *table) refusal(harm, option string) error {
+func (t *table) refusal(harm string, option fault.Option) error {
 	return fault.Unsupported("%s belongs to %s, whose log says which files count: %s. If the raw files are wanted, set %s",
 		cmp.Or(t.folder, "./"), t.format.name, harm, option)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
 )
 
 // route writes rows if their partition has a file or may open one. Otherwise they
@@ -98,7 +98,8 @@ func (l *ledger) countArray(data arrow.ArrayData, change int) {
 	l.bytes += int64(change) * arrayBytes
 	for _, buffer := range data.Buffers() {
 		before := l.users[buffer]
-		if l.users[buffer] += change; l.users[buffer] == 0 {
+		l.users[buffer] += change
+		if l.users[buffer] == 0 {
 			delete(l.users, buffer)
 		}
 		if buffer != nil && (before == 0 || before+change == 0) {

@@ -10,9 +10,14 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/metadata"
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqarrow/internal/hive"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A divider sorts the rows of batches into partitions.
@@ -32,8 +37,8 @@ func newDivider(s *arrow.Schema, keys []string) (*divider, error) {
 		case len(at) != 1 || key == "":
 			return nil, fmt.Errorf("a partition needs one column of its name, and %d are named %q", len(at), key)
 		case slices.Contains(d.keys, at[0]):
-			return nil, fmt.Errorf("WriteOptions.PartitionBy names %q twice", key)
-		case !canLabel(schema.LayoutOf(s.Field(at[0]).Type)):
+			return nil, fault.Errorf("%v names %q twice", fault.Option("WriteOptions.PartitionBy"), key)
+		case !hive.CanSpell(arrays.LayoutOf(s.Field(at[0]).Type)):
 			return nil, fmt.Errorf("column %q is %s, which a folder's name cannot hold", key, s.Field(at[0]).Type)
 		}
 		d.keys = append(d.keys, at[0])
@@ -41,7 +46,7 @@ func newDivider(s *arrow.Schema, keys []string) (*divider, error) {
 	if d.keys != nil && len(d.keys) == s.NumFields() {
 		return nil, errors.New("every column is a partition, which leaves none for the files")
 	}
-	d.stored = schema.Corrected(d.storedSchema(s), schema.Change{Columns: d.keys != nil, Rows: d.keys != nil})
+	d.stored = metadata.Corrected(d.storedSchema(s), metadata.Change{Columns: d.keys != nil, Rows: d.keys != nil})
 	d.declared = schema.AsDeclared(d.stored)
 	return d, nil
 }
@@ -54,7 +59,7 @@ func (d *divider) keyFields() (fields []arrow.Field) {
 }
 
 func (d *divider) storedSchema(s *arrow.Schema) *arrow.Schema {
-	metadata := withoutRecordedTypes(s.Metadata())
+	metadata := arrowschema.WithoutKey(s.Metadata(), arrowschema.PartitionsKey)
 	return arrow.NewSchema(without(s.Fields(), d.keys), &metadata)
 }
 
@@ -124,9 +129,9 @@ func takeRows(batch arrow.RecordBatch, indices []int32) (arrow.RecordBatch, erro
 		return batch.NewSlice(first, first+n), nil
 	}
 	var columns []arrow.Array
-	defer func() { releaseAll(columns) }()
+	defer func() { arrays.ReleaseAll(columns) }()
 	for i, column := range batch.Columns() {
-		data, err := arrays.Take(heap, column.Data(), indices)
+		data, err := arrays.Take(memory.DefaultAllocator, column.Data(), indices)
 		if err != nil {
 			return nil, fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
 		}
@@ -138,11 +143,11 @@ func takeRows(batch arrow.RecordBatch, indices []int32) (arrow.RecordBatch, erro
 
 func (d *divider) folderOf(batch arrow.RecordBatch, row int) (folder string, err error) {
 	for _, i := range d.keys {
-		value, err := labelAt(batch.Column(i), row)
+		value, err := hive.ValueAt(batch.Column(i), row)
 		if err != nil {
 			return "", fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
 		}
-		folder += folderName(batch.ColumnName(i), value) + "/"
+		folder += hive.FolderName(batch.ColumnName(i), value) + "/"
 	}
 	return folder, nil
 }
@@ -153,14 +158,14 @@ func (d *divider) respell(folder string) (partition string, ok bool) {
 	for _, field := range d.keyFields() {
 		var level string
 		level, folder, _ = strings.Cut(folder, "/")
-		key, value, ok := parseFolder(level)
+		key, value, ok := hive.ParseFolder(level)
 		if !ok || key != field.Name {
 			return "", false
 		}
-		if data, _ := value.parse(schema.LayoutOf(field.Type)); data != nil {
-			value, _ = labelAt(array.MakeFromData(data), 0)
+		if data, _ := value.Parse(arrays.LayoutOf(field.Type)); data != nil {
+			value, _ = hive.ValueAt(array.MakeFromData(data), 0)
 		}
-		partition += folderName(key, value) + "/"
+		partition += hive.FolderName(key, value) + "/"
 	}
 	return partition, true
 }

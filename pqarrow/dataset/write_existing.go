@@ -9,6 +9,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
 )
 
 // Existing says what a [Writer] does about the files that [Open] would find in its
@@ -52,7 +55,7 @@ func (w *Writer) findOld() error {
 	case t != nil:
 		return fmt.Errorf("%w: %w", fs.ErrExist, err)
 	}
-	return fmt.Errorf("%s: %w; WriteOptions.Existing can append to or replace a dataset", w.old[0].Name, fs.ErrExist)
+	return fault.Errorf("%s: %w; %v can append to or replace a dataset", w.old[0].Name, fs.ErrExist, fault.Option("WriteOptions.Existing"))
 }
 
 func (w *Writer) removeOld() error {
@@ -69,9 +72,12 @@ func (w *Writer) removeOld() error {
 	return nil
 }
 
+// removalsAtOnce is how many requests to remove a file are under way at a time.
+const removalsAtOnce = 16
+
 // remove removes files, and then those of some folders below the root that are empty.
 func (w *Writer) remove(ctx context.Context, names, folders []string) error {
-	err := inParallel(ctx, len(names), atOnce, func(i int) error {
+	err := budget.Each(ctx, len(names), removalsAtOnce, func(i int) error {
 		if err := w.opts.Store.Remove(ctx, names[i]); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -31,7 +31,8 @@ type output struct {
 func (o *output) start() (err error) {
 	w := o.owner
 	o.name = fmt.Sprintf("%s%spart-%016x-%06d-%.8s.parquet", w.root, o.folder, w.began.UnixNano(), len(o.finished), rand.Text())
-	if o.upload, err = w.opts.Store.Create(w.ctx, o.name); err != nil {
+	o.upload, err = w.opts.Store.Create(w.ctx, o.name)
+	if err != nil {
 		return err
 	}
 	o.file, err = pqarrow.NewWriter(w.ctx, o.upload, w.divider.stored, w.opts.File)
@@ -57,7 +58,8 @@ func (o *output) write(rows arrow.RecordBatch) error {
 		if slice.Release(); err != nil {
 			return o.place(err)
 		}
-		if o.buffered = o.file.Buffered(); o.buffered >= min(opts.FileBytes-o.file.Written(), opts.Memory) {
+		o.buffered = o.file.Buffered()
+		if o.buffered >= min(opts.FileBytes-o.file.Written(), opts.Memory) {
 			if err := o.flush(); err != nil {
 				return err
 			}
@@ -97,7 +99,7 @@ func (o *output) drain() error {
 }
 
 func (o *output) dropWaiting() {
-	releaseAll(o.waiting)
+	arrays.ReleaseAll(o.waiting)
 	o.waiting, o.waitingBytes = nil, 0
 }
 

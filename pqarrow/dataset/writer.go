@@ -14,9 +14,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/schema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/option"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -85,17 +88,19 @@ type Writer struct {
 // NewWriter starts a dataset in a folder, which need not exist. The context covers
 // the Writer's whole life.
 func NewWriter(ctx context.Context, folder string, s *arrow.Schema, opts *WriteOptions) (_ *Writer, err error) {
-	w := &Writer{ctx: ctx, opts: orDefault(opts), began: time.Now(), byName: map[string]*output{}}
+	w := &Writer{ctx: ctx, opts: option.ValueOf(opts), began: time.Now(), byName: map[string]*output{}}
 	o := &w.opts
 	if o.FileBytes < 0 || o.OpenFiles < 0 || o.Memory < 0 || o.Existing > ReplaceAll {
-		return nil, errors.New("WriteOptions.FileBytes, OpenFiles, Memory or Existing is out of range")
+		return nil, fault.Errorf("%v, OpenFiles, Memory or Existing is out of range", fault.Option("WriteOptions.FileBytes"))
 	}
 	o.FileBytes, o.OpenFiles, o.Memory = cmp.Or(o.FileBytes, 512<<20), cmp.Or(o.OpenFiles, 64), cmp.Or(o.Memory, 256<<20)
-	if o.Store = orLocal(o.Store); folder == "" && o.Store == orLocal(nil) {
+	o.Store = orLocal(o.Store)
+	if folder == "" && o.Store == orLocal(nil) {
 		return nil, errors.New(`the folder has no name; the current one is "."`)
 	}
 	w.root = asFolder(storeName(o.Store, folder))
-	if w.divider, err = newDivider(s, o.PartitionBy); err != nil {
+	w.divider, err = newDivider(s, o.PartitionBy)
+	if err != nil {
 		return nil, err
 	}
 	if err := w.prepareFiles(); err != nil {
@@ -109,11 +114,11 @@ func NewWriter(ctx context.Context, folder string, s *arrow.Schema, opts *WriteO
 
 // prepareFiles settles the options of each file, and tries them before any row comes.
 func (w *Writer) prepareFiles() (err error) {
-	file := orDefault(w.opts.File)
+	file := option.ValueOf(w.opts.File)
 	if keys := w.divider.keyFields(); keys != nil {
 		metadata := map[string]string{}
 		maps.Copy(metadata, file.Metadata)
-		if metadata[partitionsKey], err = arrowschema.Encode(schema.AsDeclared(arrow.NewSchema(keys, nil))); err != nil {
+		if metadata[arrowschema.PartitionsKey], err = arrowschema.Encode(schema.AsDeclared(arrow.NewSchema(keys, nil))); err != nil {
 			return err
 		}
 		file.Metadata = metadata
@@ -174,6 +179,9 @@ func (w *Writer) Close() error {
 	return err
 }
 
+// closingAtOnce is how many files are finished at a time, as uploads mostly wait.
+const closingAtOnce = 8
+
 func (w *Writer) finish() error {
 	if len(w.outputs) == 0 && len(w.opts.PartitionBy) == 0 {
 		if err := w.outputFor("").start(); err != nil {
@@ -182,7 +190,7 @@ func (w *Writer) finish() error {
 	}
 	// The open files go first, to make way for the others.
 	for _, outputs := range [][]*output{w.open, w.outputs} {
-		err := inParallel(w.ctx, len(outputs), min(w.opts.OpenFiles, filesAhead), func(i int) error {
+		err := budget.Each(w.ctx, len(outputs), min(w.opts.OpenFiles, closingAtOnce), func(i int) error {
 			if err := outputs[i].drain(); err != nil {
 				return err
 			}
@@ -220,7 +228,8 @@ func (w *Writer) step(call func() error) error {
 	if w.err != nil {
 		return w.err
 	}
-	if w.err = w.ctx.Err(); w.err == nil {
+	w.err = w.ctx.Err()
+	if w.err == nil {
 		w.err = call()
 	}
 	if w.err != nil {

@@ -17,8 +17,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/arrowschema/flatbuf"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema/flatbuf"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/pqflight"
 )

@@ -1,23 +1,24 @@
 package pqflight
 
 import (
-	"context"
-
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 
-	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
-	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 func (s *service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGetServer) error {
 	ctx := stream.Context()
 	return s.serve(ctx, "DoGet", func(c *call) error {
 		t, err := parseTicket(request.GetTicket())
-		if c.query = t.query; err != nil {
+		c.query = t.query
+		if err != nil {
 			return err
 		}
-		p, err := s.redeem(ctx, t)
+		p, err := s.plan(ctx, t)
 		if err != nil {
 			return err
 		}
@@ -27,27 +28,31 @@ func (s *service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGe
 			return err
 		}
 		defer reader.Release()
+		p.account.Stand(streamBytes(reader.Schema()))
 		if t.Where != "" || s.DropUnusedEntries {
 			reader = pqarrow.TrimDictionaries(reader, &pqarrow.TrimOptions{Declared: s.DropUnusedEntries})
 			defer reader.Release()
 		}
 		// A dictionary that has grown is sent whole, since not every client takes deltas.
-		c.rows, err = send(stream, reader, ipcfile.SenderOptions{MessageBytes: messageBytes, Compression: ipcfile.Compression(s.Compression)})
+		c.rows, err = send(budgetedStream{stream, p.account}, reader, ipcfile.SenderOptions{MessageBytes: messageBytes, Compression: ipcfile.Compression(s.Compression)})
 		return err
 	})
 }
 
-func (s *service) redeem(ctx context.Context, t ticket) (*plan, error) {
-	if t.Split == nil {
-		return s.plan(ctx, t.query)
-	}
-	read, err := s.readOptions(&t.query)
-	if err != nil {
-		return nil, err
-	}
-	if read.BatchRows, err = rowsPerBatch(t.Split); err != nil {
-		return nil, err
-	}
-	d, err := dataset.OpenSplit(ctx, *t.Split, s.datasetOptions())
-	return &plan{d, t.query, read}, err
+// streamBytes returns about what sending holds: a batch, its message, and two in gRPC.
+func streamBytes(s *arrow.Schema) int64 {
+	const perLeaf = 2 << 10 // its array, and its place in the messages
+	return 4*batchBytes + perLeaf*int64(len(schema.FromArrow(s).Paths()))
+}
+
+// A budgetedStream tells the budget when its client last took a message, so that calls
+// whose clients have stalled do not keep others out.
+type budgetedStream struct {
+	flight.FlightService_DoGetServer
+	account *budget.Account
+}
+
+func (s budgetedStream) Send(message *flight.FlightData) error {
+	s.account.Pause(nil)
+	return s.FlightService_DoGetServer.Send(message)
 }

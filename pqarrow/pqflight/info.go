@@ -8,26 +8,46 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/chevron/chevron/internal/arrowschema"
-	"github.com/chevron/chevron/internal/arrowschema/flatbuf"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema/flatbuf"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
 )
 
 // A plan is a query with its files found. It must be closed.
 type plan struct {
 	*dataset.Dataset
-	query query
-	read  *pqarrow.ReadOptions
+	query   query
+	read    *pqarrow.ReadOptions
+	account *budget.Account // for what the call holds besides its read
 }
 
-func (s *service) plan(ctx context.Context, q query) (*plan, error) {
-	read, err := s.readOptions(&q)
+func (s *service) plan(ctx context.Context, t ticket) (_ *plan, err error) {
+	p := &plan{query: t.query}
+	p.read, err = s.readOptions(&p.query)
 	if err != nil {
 		return nil, err
 	}
-	d, err := dataset.Open(ctx, q.name(), s.datasetOptions())
-	return &plan{d, q, read}, err
+	p.account, err = s.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if t.Split == nil {
+		p.Dataset, err = dataset.Open(ctx, p.query.name(), s.datasetOptions())
+	} else if err = checkRowBytes(t.Split); err == nil {
+		p.Dataset, err = dataset.OpenSplit(ctx, *t.Split, s.datasetOptions())
+	}
+	if err != nil {
+		p.account.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *plan) Close() error {
+	p.account.Close()
+	return p.Dataset.Close()
 }
 
 func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (result *flight.SchemaResult, _ error) {
@@ -35,7 +55,7 @@ func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescri
 		if err := parseDescriptor(descriptor, &c.query, &c.Path); err != nil {
 			return err
 		}
-		p, err := s.plan(ctx, c.query)
+		p, err := s.plan(ctx, ticket{query: c.query})
 		if err != nil {
 			return err
 		}
@@ -68,18 +88,20 @@ func (p *plan) schema(ctx context.Context) ([]byte, error) {
 }
 
 func (s *service) describe(ctx context.Context, descriptor *flight.FlightDescriptor, q query) (*flight.FlightInfo, error) {
-	p, err := s.plan(ctx, q)
+	p, err := s.plan(ctx, ticket{query: q})
 	if err != nil {
 		return nil, err
 	}
 	defer p.Close()
 	const unknown = -1
 	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalRecords: unknown, TotalBytes: unknown}
-	if info.Schema, err = p.schema(ctx); err != nil {
+	info.Schema, err = p.schema(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if p.read.Filter.IsZero() {
-		if info.TotalRecords, err = p.NumRows(ctx); err != nil {
+		info.TotalRecords, err = p.NumRows(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

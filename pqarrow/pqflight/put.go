@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/internal/fault"
-	"github.com/chevron/chevron/internal/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -46,7 +46,8 @@ func (s *service) DoPut(stream flight.FlightService_DoPutServer) error {
 		}
 		var t target
 		err = parseDescriptor(first.GetFlightDescriptor(), &t, &t.Path)
-		if c.Path = t.Path; err != nil {
+		c.Path = t.Path
+		if err != nil {
 			return err
 		}
 		if _, taken := s.writing.LoadOrStore(t.Path, nil); taken {
@@ -61,7 +62,8 @@ func (s *service) DoPut(stream flight.FlightService_DoPutServer) error {
 			return blameClient(err)
 		}
 		written, err := s.write(ctx, t.Path, batches)
-		if c.rows = written.Rows; err != nil {
+		c.rows = written.Rows
+		if err != nil {
 			return err
 		}
 		text, err := json.Marshal(written)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"strings"
 	"unicode/utf8"
 
@@ -80,14 +79,13 @@ const (
 )
 
 func (s *service) readOptions(q *query) (opts *pqarrow.ReadOptions, err error) {
-	// Where other calls keep the processors busy, decoding ahead would only take memory.
-	threads := min((runtime.GOMAXPROCS(0)-1)/int(s.running.Load())+1, mostThreads)
 	opts = &pqarrow.ReadOptions{
-		Columns: q.Columns, Dictionaries: s.Dictionaries, Allocator: s.Allocator,
-		BatchRows: batchRows, BatchBytes: batchBytes, Threads: threads, ReadAhead: (threads-1)*2*batchBytes + 1,
+		Columns: q.Columns, Dictionaries: s.Dictionaries, Allocator: s.Allocator, Budget: s.Budget,
+		BatchRows: batchRows, BatchBytes: batchBytes, Threads: mostThreads, ReadAhead: mostThreads * batchBytes,
 	}
 	if q.Where != "" {
-		if opts.Filter, err = pqarrow.ParseFilter(q.Where); err != nil {
+		opts.Filter, err = pqarrow.ParseFilter(q.Where)
+		if err != nil {
 			return nil, err
 		}
 	}

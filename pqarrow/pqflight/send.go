@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 
-	"github.com/chevron/chevron/internal/ipcfile"
+	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
 	"github.com/chevron/chevron/pqarrow"
 )
 

@@ -35,6 +35,9 @@ import (
 
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/friend"
+	"github.com/chevron/chevron/pqarrow/internal/option"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -70,6 +73,10 @@ type Options struct {
 	// Streams is how many calls may run at once, over all connections. One more is
 	// refused with ResourceExhausted. The default is 128.
 	Streams int
+	// Budget is the threads and memory that all calls share, and that the program's other
+	// reads and writes may share too. Calls for which it has no room wait their turn. The
+	// default has a thread for each processor, and 1 GiB.
+	Budget *pqarrow.Budget
 	// Allocator gives batches their memory. The default reuses their buffers.
 	Allocator memory.Allocator
 	// Logger gets a line for each call. The default is [slog.Default].
@@ -109,6 +116,11 @@ func NewService(files store.Store, opts *Options) (flight.FlightServer, error) {
 	if s.Allocator == nil {
 		s.Allocator = pqarrow.NewRecyclingAllocator()
 	}
+	if s.Budget == nil {
+		s.Budget, _ = pqarrow.NewBudget(&pqarrow.BudgetOptions{Memory: 1 << 30}) // fails only for a negative size
+	}
+	s.Write = new(option.ValueOf(s.Write))
+	s.Write.Budget = cmp.Or(s.Write.Budget, s.Budget)
 	s.files = confined{files, asFolder(s.Folder)}
 	return s, s.Compression.check()
 }
@@ -154,6 +166,18 @@ func (s *service) admit(ctx context.Context) error {
 		return status.Errorf(codes.ResourceExhausted, "the server is at its limit of %d calls at once: try again", s.Streams)
 	}
 	return nil
+}
+
+var engine = friend.Of(new(pqarrow.File))
+
+// enter waits until the budget has room for a call's footers. The caller closes the account.
+func (s *service) enter(ctx context.Context) (*budget.Account, error) {
+	account := engine.Budget(s.Budget).Open(ctx, 0)
+	if err := account.Enter(); err != nil {
+		account.Close()
+		return nil, err
+	}
+	return account, nil
 }
 
 func hasToken(ctx context.Context, token string) bool {

@@ -10,10 +10,10 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/internal/arrays"
-	"github.com/chevron/chevron/internal/arrowschema"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A ticket is a query, or one split of it. It travels as JSON, in gzip if that is
@@ -60,36 +60,18 @@ func parseTicket(text []byte) (t ticket, err error) {
 // widestRow bounds what a ticket's schema can ask for in each row.
 const widestRow = 16 << 20
 
-// rowsPerBatch bounds the nulls that stand in for the columns that a split's schema
-// has and a file lacks. They take memory that no file accounts for.
-func rowsPerBatch(split *dataset.Split) (int, error) {
+// checkRowBytes bounds the nulls that stand in for the columns that a split's schema has
+// and a file lacks. They take memory that no file accounts for.
+func checkRowBytes(split *dataset.Split) error {
 	if split.Schema == "" {
-		return batchRows, nil
+		return nil
 	}
-	schema, err := arrowschema.Decode(split.Schema)
+	decoded, err := arrowschema.Decode(split.Schema)
 	if err != nil {
-		return 0, fmt.Errorf("the ticket's schema: %v", err) //nolint:errorlint // it is no file's fault
+		return fmt.Errorf("the ticket's schema: %v", err) //nolint:errorlint // it is no file's fault
 	}
-	width := nullBytes(schema.Fields()...)
-	if width > widestRow {
-		return 0, fault.Limit("a row of the ticket's schema takes more than %d bytes", widestRow)
+	if schema.NullBytes(arrow.StructOf(decoded.Fields()...), 1) > widestRow {
+		return fault.Limit("a row of the ticket's schema takes more than %d bytes", widestRow)
 	}
-	return int(min(widestRow/max(width, 1), batchRows)), nil
-}
-
-// nullBytes returns about what a null in each of the fields takes.
-func nullBytes(fields ...arrow.Field) (size float64) {
-	for _, field := range fields {
-		switch dt := arrays.Storage(field.Type).(type) {
-		case arrow.FixedWidthDataType:
-			size += float64(dt.BitWidth()) / 8
-		case *arrow.FixedSizeListType:
-			size += float64(max(dt.Len(), 1)) * max(nullBytes(dt.ElemField()), 1)
-		case arrow.NestedType:
-			size += float64(arrow.Int64SizeBytes) + nullBytes(dt.Fields()...)
-		default:
-			size += float64(arrow.Int64SizeBytes)
-		}
-	}
-	return size
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/fetch"
 )
 
 // FS returns a read-only store of the files in fsys. A file that is not an
@@ -73,6 +74,9 @@ func newObject(f fs.File) (Object, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
+	}
+	if local, ok := f.(*os.File); ok {
+		return object{fetch.Unchanged(local, info), f, info}, nil
 	}
 	if at, ok := f.(io.ReaderAt); ok {
 		return object{at, f, info}, nil

@@ -97,7 +97,7 @@ func (kv *KeyValue) Write(w *thriftlite.Writer) {
 func readSchema(f *fields, r *reader, maxElements int) []SchemaElement {
 	size := f.List(thriftlite.Struct)
 	if size > maxElements {
-		r.Fail(fault.Limit("the schema has %d fields, more than Limits.Columns allows", size))
+		r.Fail(fault.Limit("the schema has %d fields, more than %v allows", size, fault.Option("Limits.Columns")))
 	}
 	return readElements(r, size, (*SchemaElement).Read)
 }

@@ -91,7 +91,7 @@ type treeBuilder struct {
 func (b *treeBuilder) adopt(group *Node, depth int) error {
 	count := int(group.NumChildren.Value)
 	if depth > b.maxDepth && count > 0 {
-		return fault.Limit("the schema is nested deeper than Limits.SchemaDepth (%d)", b.maxDepth)
+		return fault.Limit("the schema is nested deeper than %v (%d)", fault.Option("Limits.SchemaDepth"), b.maxDepth)
 	}
 	for len(group.Children) != count {
 		if count < 0 || len(b.rest) == 0 {

@@ -1,0 +1,98 @@
+package metadata
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+)
+
+const geoKey = "geo"
+
+// Merged returns the metadata of a file whose rows another's are added to.
+// A geometry column's coordinate system becomes unknown if the other names a
+// different one. [Corrected] does the rest, which needs no look at the other file.
+func Merged(first, other arrow.Metadata) arrow.Metadata {
+	ours, _ := first.GetValue(geoKey)
+	theirs, _ := other.GetValue(geoKey)
+	if ours == "" || theirs == "" || ours == theirs {
+		return first
+	}
+	root, others := parseObject(ours), jsonAs[object](parseObject(theirs)["columns"])
+	for name, entry := range jsonAs[object](root["columns"]) {
+		column, twin := jsonAs[object](entry), jsonAs[object](others[name])
+		if column != nil && twin != nil && !reflect.DeepEqual(crsOf(column), crsOf(twin)) {
+			column["crs"] = nil
+			first = arrowschema.WithKey(first, geoKey, string(arrowschema.PlainJSON(root)))
+		}
+	}
+	return first
+}
+
+// crsOf returns what identifies a column's coordinate system, which is nil if
+// that is unknown. Versions of PROJ spell one system differently, but for its id.
+func crsOf(column object) any {
+	crs, given := column["crs"]
+	if !given {
+		return arrowschema.DefaultCRS
+	}
+	if id := jsonAs[object](jsonAs[object](crs)["id"]); id != nil {
+		return fmt.Sprint(id["authority"], ":", id["code"])
+	}
+	return crs
+}
+
+// correctGeoParquet keeps the geometry columns that are left, without what it
+// said of rows that have changed.
+func correctGeoParquet(d *described, root object) bool {
+	columns, ok := root["columns"].(object)
+	if !ok {
+		return !d.Columns
+	}
+	maps.DeleteFunc(columns, func(name string, _ any) bool { return d.column(name) == nil })
+	for _, entry := range columns {
+		column := jsonAs[object](entry)
+		if !d.hasPaths(column["covering"]) {
+			delete(column, "covering")
+		}
+		if d.Rows {
+			delete(column, "bbox")
+			if column["geometry_types"] != nil {
+				column["geometry_types"] = []any{} // it must list exactly those present, or none
+			}
+		}
+		if d.Merged {
+			delete(column, "orientation")
+		}
+	}
+	for i := 0; i < d.schema.NumFields() && columns[jsonAs[string](root["primary_column"])] == nil; i++ {
+		root["primary_column"] = d.schema.Field(i).Name
+	}
+	return len(columns) > 0
+}
+
+// hasPaths reports whether each array of names in a covering leads to a field.
+func (d *described) hasPaths(covering any) bool {
+	for _, member := range jsonAs[object](covering) {
+		if !d.hasPaths(member) {
+			return false
+		}
+	}
+	path := jsonAs[[]any](covering)
+	if len(path) == 0 {
+		return true
+	}
+	dt := d.column(path[0])
+	for _, name := range path[1:] {
+		parent, ok := dt.(*arrow.StructType)
+		if !ok {
+			return false
+		}
+		field, _ := parent.FieldByName(jsonAs[string](name))
+		dt = field.Type
+	}
+	return dt != nil
+}

@@ -1,0 +1,42 @@
+package pqarrow
+
+import (
+	"context"
+	"io"
+
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/friend"
+	"github.com/chevron/chevron/pqarrow/internal/option"
+	"github.com/chevron/chevron/pqarrow/internal/read/query"
+)
+
+// engineKey, which a [File] embeds, leads packages dataset and pqflight to the engine.
+type engineKey = friend.Key[engine]
+
+// engine puts public options in the engine's terms, for the subpackages.
+type engine struct{}
+
+func (engine) Reads(table *query.Table) reads       { return reads{table} }
+func (engine) Options(o *ReadOptions) query.Options { return o.query() }
+func (engine) Limits(o *OpenOptions) query.Limits   { return option.ValueOf(o).Limits.query() }
+func (engine) Budget(b *Budget) *budget.Budget      { return b.shared() }
+func (engine) File(f *File) *query.File             { return f.file }
+
+func (engine) NewFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, name string, options *OpenOptions) (*File, error) {
+	o := option.ValueOf(options)
+	o.Name = name
+	return newFile(ctx, account, r, size, &o)
+}
+
+func (engine) Aggregation(ctx context.Context, table *query.Table, o *ReadOptions, keys []string, aggregates []Aggregate) (*query.Aggregation, error) {
+	return reads{table}.aggregation(ctx, o, keys, aggregates)
+}
+
+// Explain and ExplainAggregate also return the names of the files that are kept.
+func (engine) Explain(ctx context.Context, table *query.Table, o *ReadOptions) (*Explanation, []string, error) {
+	return reads{table}.explain(ctx, o)
+}
+
+func (engine) ExplainAggregate(ctx context.Context, table *query.Table, o *ReadOptions, aggregates []Aggregate) (*Explanation, []string, error) {
+	return reads{table}.explainAggregate(ctx, o, aggregates)
+}

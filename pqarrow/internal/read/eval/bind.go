@@ -1,0 +1,254 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/pqarrow/internal/read/expr"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
+)
+
+const (
+	defaultTerms = 1 << 20
+	defaultDepth = 200
+)
+
+// Limits say how large a filter may be. Zero means the default.
+type Limits struct{ Terms, Depth int }
+
+// A Predicate is a filter on columns of known types. It is safe for concurrent use.
+type Predicate struct {
+	Root *Clause
+	// Clauses is above every clause's ID.
+	Clauses int
+
+	columns []*column
+}
+
+// A Clause is an atom, or an "and" or "or" of clauses. With "not" pushed into
+// the atoms, unknown and false need not be told apart. An "and" of nothing is
+// true, and an "or" of nothing false.
+type Clause struct {
+	ID    int
+	Atom  *Atom
+	All   bool
+	Parts []*Clause
+}
+
+// An Atom is a test of one column.
+type Atom struct {
+	*column
+	Nulls bool // whether they pass
+	// Which values pass: those with one of the keys, or else, where there is a
+	// function, those for which it differs from Negated.
+	Keys    Set
+	Matches func(value []byte) bool
+	Negated bool
+	Box     *Box // that Matches stands for
+
+	kernel  kernel
+	ordinal int // among the atoms of its column
+}
+
+type column struct {
+	*Domain
+	Index int // in Predicate.Columns
+	node  *schema.Node
+	atoms []*Atom
+}
+
+// Bind converts a filter's literals to the types of its columns. Where resolve returns
+// no node, the column's tests stay open, and the predicate serves only to be settled.
+func Bind(e expr.Expr, resolve func(name string) (*schema.Node, error), limits Limits) (*Predicate, error) {
+	if err := expr.CheckSize(e, cmp.Or(limits.Terms, defaultTerms), cmp.Or(limits.Depth, defaultDepth)); err != nil {
+		return nil, err
+	}
+	b := binder{Predicate: &Predicate{}, resolve: resolve, named: map[string]*column{}, byNode: map[*schema.Node]*column{}}
+	root, err := b.bind(e, false)
+	if err != nil {
+		return nil, err
+	}
+	b.Root = root
+	b.compile(root)
+	return b.Predicate, nil
+}
+
+// Columns returns the node of each column, in the order in which the filter names them.
+func (p *Predicate) Columns() []*schema.Node {
+	nodes := make([]*schema.Node, len(p.columns))
+	for i, c := range p.columns {
+		nodes[i] = c.node
+	}
+	return nodes
+}
+
+// Domain returns that of one of the columns.
+func (p *Predicate) Domain(column int) *Domain { return p.columns[column].Domain }
+
+func (p *Predicate) compile(c *Clause) {
+	c.ID = p.Clauses
+	p.Clauses++
+	if a := c.Atom; a != nil && a.column != nil {
+		a.kernel, a.ordinal = a.newKernel(), len(a.atoms)
+		a.atoms = append(a.atoms, a)
+	}
+	for _, part := range c.Parts {
+		p.compile(part)
+	}
+}
+
+type binder struct {
+	*Predicate
+	resolve func(name string) (*schema.Node, error)
+	named   map[string]*column
+	byNode  map[*schema.Node]*column
+}
+
+func (b *binder) bind(e expr.Expr, negated bool) (*Clause, error) {
+	switch e := e.(type) {
+	case expr.Constant:
+		return &Clause{All: bool(e) != negated}, nil
+	case *expr.Negation:
+		return b.bind(e.Operand, !negated)
+	case *expr.Test:
+		col, err := b.column(e.Column)
+		if err != nil {
+			return nil, fault.At(err, "filter")
+		}
+		if col == nil {
+			return &Clause{Atom: &Atom{}}, nil
+		}
+		c, err := col.bind(e, negated)
+		return c, e.Place(err)
+	case *expr.Junction:
+		var parts []*Clause
+		for _, operand := range e.Operands() {
+			part, err := b.bind(operand, negated)
+			if err != nil {
+				return nil, err
+			}
+			parts = append(parts, part)
+		}
+		return combine(e.All != negated, parts), nil
+	}
+	return nil, e.(*expr.Invalid).Err
+}
+
+func (b *binder) column(name string) (*column, error) {
+	if c, seen := b.named[name]; seen {
+		return c, nil
+	}
+	node, err := b.resolve(name)
+	if node != nil && b.byNode[node] == nil {
+		b.byNode[node] = &column{Domain: DomainOf(node), Index: len(b.columns), node: node}
+		b.columns = append(b.columns, b.byNode[node])
+	}
+	b.named[name] = b.byNode[node]
+	return b.byNode[node], err
+}
+
+func (c *column) bind(t *expr.Test, negated bool) (*Clause, error) {
+	switch t.Op {
+	case expr.IsNull:
+		result := c.within(nil, negated)
+		result.Atom.Nulls = !negated
+		return result, nil
+	case expr.Like, expr.Intersects:
+		if c.DataType.ID() == arrow.NULL {
+			return &Clause{}, nil
+		}
+		if c.Class != BytesClass || !c.IsOrdered() || c.isUUID {
+			return nil, fmt.Errorf("type %v is neither text nor binary", c.DataType)
+		}
+		if t.Op == expr.Like {
+			return c.like(t.Literals[0], negated)
+		}
+		return c.intersects(t.Literals, negated)
+	}
+	keys, err := c.compare(t.Op, t.Literals)
+	return c.within(keys, negated), err
+}
+
+func (c *column) within(keys Set, negated bool) *Clause {
+	if negated {
+		keys = keys.Complement(c.Least())
+	}
+	return &Clause{Atom: &Atom{column: c, Keys: keys}}
+}
+
+// IsText reports whether the values are UTF-8.
+func (d *Domain) IsText() bool {
+	binary, ok := d.DataType.(arrow.BinaryDataType)
+	return ok && binary.IsUtf8()
+}
+
+func (c *column) like(l expr.Literal, negated bool) (*Clause, error) {
+	if l.Kind != expr.TextKind && l.Kind != expr.BytesKind {
+		return nil, fmt.Errorf("like expects a pattern in single quotes, not %.60q", l.String())
+	}
+	p, err := parsePattern(l.Text)
+	if err != nil {
+		return nil, err
+	}
+	keys, exact := p.keys()
+	if exact {
+		return c.within(keys, negated), nil
+	}
+	isText := c.IsText()
+	rest := &Atom{column: c, Negated: negated, Matches: func(value []byte) bool { return p.matches(value, isText) }}
+	return combine(!negated, []*Clause{c.within(keys, negated), {Atom: rest}}), nil
+}
+
+func (c *column) intersects(corners []expr.Literal, negated bool) (*Clause, error) {
+	if c.IsText() {
+		return nil, fmt.Errorf("type %v is not well-known binary", c.DataType)
+	}
+	query, err := parseBox(corners)
+	if err != nil {
+		return nil, err
+	}
+	return &Clause{Atom: &Atom{column: c, Negated: negated, Matches: query.touches, Box: query}}, nil
+}
+
+// combine joins clauses, and makes one atom of all the sets on each column.
+func combine(all bool, parts []*Clause) *Clause {
+	result := &Clause{All: all}
+	alike := map[*column][]*Atom{}
+	for _, part := range parts {
+		flat := []*Clause{part}
+		if part.Atom == nil && part.All == all {
+			flat = part.Parts
+		}
+		for _, c := range flat {
+			if a := c.Atom; a != nil && a.column != nil && a.Matches == nil {
+				if alike[a.column] = append(alike[a.column], a); len(alike[a.column]) > 1 {
+					continue
+				}
+			}
+			result.Parts = append(result.Parts, c)
+		}
+	}
+	for _, atoms := range alike {
+		atoms[0].absorb(atoms[1:], all)
+	}
+	if len(result.Parts) == 1 {
+		return result.Parts[0]
+	}
+	return result
+}
+
+func (a *Atom) absorb(others []*Atom, all bool) {
+	sets, least := []Set{a.Keys}, 1
+	for _, other := range others {
+		sets = append(sets, other.Keys)
+		if all {
+			a.Nulls, least = a.Nulls && other.Nulls, least+1
+		} else {
+			a.Nulls = a.Nulls || other.Nulls
+		}
+	}
+	a.Keys = overlap(sets, least)
+}

@@ -1,0 +1,159 @@
+package query
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
+	"github.com/chevron/chevron/pqarrow/internal/read/scan"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
+)
+
+// errPanicked stays as the error of a reader whose caller has recovered.
+var errPanicked = errors.New("the read ended in a panic")
+
+// A reader is an array.RecordReader of a query's rows.
+type reader struct {
+	refs    atomic.Int64
+	schema  *arrow.Schema
+	records *cutter[arrow.RecordBatch] // nil once ended
+	layouts layouts[*schema.Node]
+	batch   arrow.RecordBatch
+	err     error
+}
+
+// NewReader returns a reader, which the caller releases.
+func (q *Query) NewReader(ctx context.Context) (array.RecordReader, error) {
+	r, err := q.newReader(ctx, inBatches)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (q *Query) newReader(ctx context.Context, sizes batchSizes) (*reader, error) {
+	if err := q.checkMapDepth(q.returned.Fields, nil, 0); err != nil {
+		return nil, q.place(err)
+	}
+	fragments, offset := q.window()
+	r := &reader{schema: q.Schema}
+	r.layouts.each = make([]*layout[*schema.Node], len(fragments))
+	s, err := q.startScan(ctx, fragments, offset, sizes, func(i int, f *openFragment) ([]scan.RowGroup, error) {
+		p, err := q.newProjection(f, (&schema.Tree{Fields: f.fields}).Paths())
+		l := &layout[*schema.Node]{f.fields, make([]*constant, len(f.fields))}
+		for j := 0; j < len(f.fields) && err == nil; j++ {
+			if f.fields[j].Absent {
+				l.constants[j], err = q.newConstant(f.fragment, f.fields[j], p)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		r.layouts.each[i] = l
+		return f.scanAll(p)
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.records = &cutter[arrow.RecordBatch]{scan: s, build: r.build}
+	r.Retain()
+	return r, nil
+}
+
+func (r *reader) build(b *scan.Batch) (_ arrow.RecordBatch, err error) {
+	mem, l, pieces := r.records.scan.Mem, r.layouts.of(b), b.Pieces
+	columns := make([]arrow.Array, 0, r.schema.NumFields())
+	defer func() { arrays.ReleaseAll(columns) }()
+	for i, field := range l.columns {
+		var data arrow.ArrayData
+		if field.Absent {
+			data, err = l.constants[i].rows(mem, int(b.Rows))
+		} else {
+			data, pieces, err = assemble.Field(mem, field, pieces)
+		}
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, array.MakeFromData(data))
+		data.Release()
+	}
+	if r.records.scan.RowIndex {
+		columns = append(columns, array.MakeFromData(pieces[0].Values))
+	}
+	return array.NewRecordBatch(r.schema, columns, b.Rows), nil
+}
+
+func (r *reader) Schema() *arrow.Schema          { return r.schema }
+func (r *reader) RecordBatch() arrow.RecordBatch { return r.batch }
+func (r *reader) Record() arrow.RecordBatch      { return r.batch }
+func (r *reader) Err() error                     { return r.err }
+func (r *reader) Retain()                        { r.refs.Add(1) }
+
+// Next releases the last batch, and reports whether there is another. It ends the read
+// if there is not, also where the user's allocator or file panics.
+func (r *reader) Next() (ok bool) {
+	r.dropBatch()
+	if r.records == nil {
+		return false
+	}
+	defer func() {
+		if !ok {
+			r.end()
+		}
+	}()
+	r.err = errPanicked
+	r.batch, ok, r.err = r.records.next()
+	return ok
+}
+
+// Release ends the read with the last reference.
+func (r *reader) Release() {
+	if r.refs.Add(-1) == 0 {
+		r.dropBatch()
+		r.end()
+	}
+}
+
+func (r *reader) dropBatch() {
+	if batch := r.batch; batch != nil {
+		r.batch = nil
+		batch.Release()
+	}
+}
+
+func (r *reader) end() {
+	if records := r.records; records != nil {
+		r.records = nil
+		records.close()
+		r.layouts.release()
+	}
+}
+
+// ReadTable returns all the rows as a table, which the caller releases.
+func (q *Query) ReadTable(ctx context.Context) (arrow.Table, error) {
+	r, err := q.newReader(ctx, asTable)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Release()
+	var batches []arrow.RecordBatch
+	defer func() { arrays.ReleaseAll(batches) }()
+	var rows int64
+	for r.Next() {
+		r.batch.Retain()
+		batches, rows = append(batches, r.batch), rows+r.batch.NumRows()
+	}
+	switch {
+	case r.err != nil:
+		return nil, r.err
+	case r.schema.NumFields() == 0:
+		return array.NewTable(r.schema, nil, rows), nil
+	default:
+		return array.NewTableFromRecords(r.schema, batches), nil
+	}
+}

@@ -1,0 +1,78 @@
+package scan
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
+	"github.com/chevron/chevron/pqarrow/internal/read/prune"
+	"github.com/chevron/chevron/pqarrow/internal/read/rows"
+)
+
+// A Plan says what to read. Only Threads and Budget have defaults.
+type Plan struct {
+	// Fragments is how many there are. Open prepares one, as a worker of the account,
+	// shortly before its turn.
+	Fragments int
+	Open      func(ctx context.Context, account *budget.Account, i int) (*Fragment, error)
+	// First, if set, is the first fragment, which then is not opened again.
+	First *Fragment
+
+	// RowIndex adds a last piece to each batch, of its rows' numbers.
+	RowIndex      bool
+	Offset, Limit int64
+
+	BatchRows, BatchBytes int
+	// ReadAhead bounds the bytes decoded beyond the next batch.
+	ReadAhead int
+	// Whole says that the caller keeps every batch, so that columns need not be
+	// read in step.
+	Whole bool
+	// Memory bounds each piece, and all of them if Whole.
+	Memory  int
+	Threads int
+	Budget  *budget.Budget
+	Mem     memory.Allocator
+}
+
+// A Fragment is one file's share of a scan.
+type Fragment struct {
+	File      *pages.File
+	Input     Input
+	Filter    *prune.Pruner // nil for none
+	RowGroups []RowGroup
+
+	// Bytes is about what keeping the file open takes, and Close ends that.
+	Bytes int64
+	Close func()
+	// Place names the file in an error.
+	Place func(error) error
+}
+
+// A RowGroup is the rows and the columns that are wanted of one.
+type RowGroup struct {
+	Index    int
+	FirstRow int64       // the number that RowIndex gives its first row
+	Rows     rows.Ranges // counted from its first
+	*Projection
+}
+
+// A Projection is the columns of a batch.
+type Projection struct {
+	Columns []*assemble.Column
+	// The caller adds columns of its own, which take AddedBytes for each row and
+	// can hold at most MostRows.
+	AddedBytes float64
+	MostRows   int
+}
+
+// fetchBudget returns the bytes of remote files that may be held. Hiding a
+// request's latency takes far more than keeping threads busy does.
+func (p *Plan) fetchBudget() int64 {
+	const least, usual = 16 << 20, 128 << 20
+	ahead := int64(p.ReadAhead)
+	return max(8*min(ahead, usual/8), ahead, least)
+}

@@ -1,0 +1,147 @@
+package encode
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
+)
+
+// A dictionary holds a chunk's distinct values, in the order of their first
+// appearance. Values are compared by their bits.
+type dictionary struct {
+	width int // 0 for byte arrays
+	n     int
+	plain []byte // the entries, as the dictionary page holds them
+
+	words4 wordTable[uint32]
+	words8 wordTable[uint64] // also for the other widths under 8
+	bytes  bytesTable
+
+	padded []uint64
+	packed []byte
+	seen   []bool
+}
+
+func (d *dictionary) reset(width int) {
+	d.width, d.n, d.plain, d.packed = width, 0, nil, d.packed[:0]
+	switch {
+	case width == 0 || width > 8:
+		d.bytes.reset(width)
+	case width == 4:
+		d.words4.reset()
+	default:
+		d.words8.reset()
+	}
+}
+
+// appendIndices appends the indices of n PLAIN values, and adds the new ones.
+func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
+	dst, indices := extend(dst, n)
+	switch {
+	case d.width == 0 || d.width > 8:
+		d.bytes.number(indices, plain)
+		d.n, d.plain = len(d.bytes.keys), d.bytes.plain
+	case d.width == 4:
+		d.words4.number(indices, cast.Slice[uint32](plain))
+		d.n, d.plain = len(d.words4.keys), cast.Bytes(d.words4.keys)
+	case d.width == 8:
+		d.words8.number(indices, cast.Slice[uint64](plain))
+		d.n, d.plain = len(d.words8.keys), cast.Bytes(d.words8.keys)
+	default:
+		d.words8.number(indices, d.pad(plain, n))
+		for _, key := range d.words8.keys[d.n:] {
+			d.packed = binary.LittleEndian.AppendUint64(d.packed, key)[:len(d.packed)+d.width]
+		}
+		d.n, d.plain = len(d.words8.keys), d.packed
+	}
+	return dst
+}
+
+// pad widens values of under 8 bytes to words.
+func (d *dictionary) pad(plain []byte, n int) []uint64 {
+	d.padded, _ = extend(d.padded[:0], n)
+	words, width, mask := d.padded, d.width, uint64(1)<<(8*d.width)-1
+	i := 0
+	for ; len(plain) >= 8; i, plain = i+1, plain[width:] {
+		words[i] = binary.LittleEndian.Uint64(plain) & mask
+	}
+	for ; i < n; i, plain = i+1, plain[width:] {
+		var word [8]byte
+		copy(word[:], plain[:width])
+		words[i] = binary.LittleEndian.Uint64(word[:])
+	}
+	return words
+}
+
+// size returns the bytes of the first n entries.
+func (d *dictionary) size(n int) int {
+	if d.width == 0 {
+		return d.bytes.starts[n]
+	}
+	return n * d.width
+}
+
+// cost returns about how many bytes the entries and n indices take.
+func (d *dictionary) cost(n int) int { return len(d.plain) + n*bits.Len(uint(max(d.n-1, 0)))/8 }
+
+// truncate keeps the first n entries. No value can be added afterwards.
+func (d *dictionary) truncate(n int) { d.n, d.plain = n, d.plain[:d.size(n)] }
+
+// plainSize returns the bytes of the values that indices stand for.
+func (d *dictionary) plainSize(indices []uint32) int {
+	if d.width > 0 {
+		return len(indices) * d.width
+	}
+	size, starts := 0, d.bytes.starts
+	for _, i := range indices {
+		size += starts[i+1] - starts[i]
+	}
+	return size
+}
+
+// appendValues appends the PLAIN values that indices stand for.
+func (d *dictionary) appendValues(dst []byte, indices []uint32) []byte {
+	if d.width > 0 {
+		dst, values := extend(dst, len(indices)*d.width)
+		vector.Gather(values, d.plain, indices, d.width)
+		return dst
+	}
+	for _, i := range indices {
+		dst = append(dst, d.bytes.entry(i)...)
+	}
+	return dst
+}
+
+// appendDistinct appends each of indices at least once, and seldom more.
+func (d *dictionary) appendDistinct(dst, indices []uint32) []uint32 {
+	if d.width > 0 && d.n > len(indices) {
+		return append(dst, indices...) // repeats cost less than a pass over the entries
+	}
+	d.seen, _ = extend(d.seen[:0], d.n)
+	seen := d.seen
+	clear(seen)
+	// A small dictionary is soon all seen, and the other indices add nothing.
+	for block := range slices.Chunk(indices, 512+8*d.n) {
+		for _, i := range block {
+			seen[i] = true
+		}
+		if !slices.Contains(seen, false) {
+			break
+		}
+	}
+	for i, used := range seen {
+		if used {
+			dst = append(dst, uint32(i))
+		}
+	}
+	return dst
+}
+
+// extend returns s grown by n elements, and those, whose contents are undefined.
+func extend[T any](s []T, n int) (all, added []T) {
+	all = slices.Grow(s, n)[:len(s)+n]
+	return all, all[len(s):]
+}

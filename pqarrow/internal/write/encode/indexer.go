@@ -1,0 +1,139 @@
+package encode
+
+import (
+	"sync"
+
+	"github.com/chevron/chevron/pqarrow/internal/write/shred"
+)
+
+// An indexer turns a chunk's values into dictionary indices, for as long as
+// that is worthwhile.
+type indexer struct {
+	column     *Column
+	dictionary dictionary
+	source     arrowDictionary // the Arrow dictionary that the values come in, if any
+
+	pages   int // that hold indices
+	entries int // that those pages may refer to
+	values  int
+
+	distinct []uint32
+	plain    []byte
+}
+
+var idleIndexers = sync.Pool{New: func() any { return new(indexer) }}
+
+func newIndexer(c *Column) *indexer {
+	x := idleIndexers.Get().(*indexer)
+	x.column, x.pages, x.entries, x.values = c, 0, 0, 0
+	x.dictionary.reset(c.Leaf.Width())
+	return x
+}
+
+func (x *indexer) release() {
+	x.source.set(nil)
+	x.column = nil
+	if cap(x.dictionary.plain)+cap(x.plain)+4*cap(x.source.entries) <= keptBytes {
+		idleIndexers.Put(x)
+	}
+}
+
+// add appends a piece's values to a page, as indices.
+func (x *indexer) add(w *worker, p *pageBuilder, piece *shred.Piece) (err error) {
+	x.values += piece.Values
+	p.plainSize += piece.Size
+	if piece.Dictionary != nil {
+		p.indices, err = x.translate(w, p.indices, piece.Indices)
+		return err
+	}
+	p.indices = x.dictionary.appendIndices(p.indices, piece.Plain, piece.Values)
+	return nil
+}
+
+// endPage readies a page for sealing, and reports whether the dictionary goes
+// on. If that is given up, the page gets its values back.
+func (x *indexer) endPage(p *pageBuilder, last bool) bool {
+	d := &x.dictionary
+	if x.column.Declared == nil && x.loses(p, last) {
+		p.staged = d.appendValues(p.staged, p.indices)
+		p.plain = p.staged
+		d.truncate(x.entries)
+		return false
+	}
+	x.pages, x.entries = x.pages+1, d.n
+	p.indexed, p.entries = true, d.n
+	if x.column.Statistics {
+		x.measure(p)
+	}
+	return true
+}
+
+const (
+	// enoughRepeats is how many must be expected for their absence to mean something.
+	enoughRepeats = 32
+	// textSlack is what a dictionary of byte arrays may lose. One plain chunk,
+	// however short, makes readers expand the whole column.
+	textSlack = 256
+)
+
+func (x *indexer) loses(p *pageBuilder, last bool) bool {
+	c, d := x.column, &x.dictionary
+	switch {
+	case len(d.plain) > c.DictionaryBytes:
+		return true
+	case c.Dictionary == UpToLimit || d.n == 0:
+		return false
+	case last && x.entries == 0 && d.width == 0:
+		return d.cost(p.values) > p.plainSize+textSlack
+	case last && x.entries == 0:
+		return d.cost(p.values) > p.plainSize
+	}
+	// Values drawn from as many as the dictionary has room for would repeat about
+	// this often. With fewer repeats, it is going to overflow.
+	n, room := int64(x.values), int64(c.DictionaryBytes)*int64(d.n)/int64(len(d.plain))
+	if n > room {
+		return false
+	}
+	expected := n * n / (2*room + 2*n/3)
+	return expected >= enoughRepeats && n-int64(d.n) < expected-expected/8
+}
+
+// measure finds a page's statistics from the entries that it uses.
+func (x *indexer) measure(p *pageBuilder) {
+	d := &x.dictionary
+	if x.column.Declared != nil {
+		p.plainSize = d.plainSize(p.indices)
+	}
+	x.distinct = d.appendDistinct(x.distinct[:0], p.indices)
+	x.plain = d.appendValues(x.plain[:0], x.distinct)
+	if p.stats.Add(x.plain, len(x.distinct)); p.stats.NaNs > 0 {
+		p.stats.Reset() // each NaN counts
+		x.plain = d.appendValues(x.plain[:0], p.indices)
+		p.stats.Add(x.plain, len(p.indices))
+	}
+}
+
+// dropUnused leaves the dictionary only the entries that the pages use, in their
+// order, and renumbers the pages' indices. No value can be added afterwards.
+func (x *indexer) dropUnused(pages []*pageBuilder) {
+	d := &x.dictionary
+	numbers := make([]uint32, d.n)
+	for _, p := range pages {
+		for _, i := range p.indices {
+			numbers[i] = 1
+		}
+	}
+	var used []uint32
+	for i, mark := range numbers {
+		if mark != 0 {
+			numbers[i], used = uint32(len(used)), append(used, uint32(i))
+		}
+	}
+	d.n, d.plain = len(used), d.appendValues(nil, used)
+	for _, p := range pages {
+		p.entries = d.n
+		for i, index := range p.indices {
+			p.indices[i] = numbers[index]
+		}
+	}
+}

@@ -1,0 +1,26 @@
+package encode
+
+import (
+	"encoding/binary"
+
+	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/vector"
+)
+
+// checkText refuses PLAIN byte arrays that are not all UTF-8. A length under
+// 128 is ASCII, and so parts two values without hiding a fault in either. Only
+// the other lengths have to be stepped over.
+func checkText(plain []byte) error {
+	valid, from := true, 0
+	for at := 0; at < len(plain) && valid; {
+		length := int(binary.LittleEndian.Uint32(plain[at:]))
+		if length >= 0x80 {
+			valid, from = vector.ValidUTF8(plain[from:at]), at+prefix
+		}
+		at += prefix + length
+	}
+	if !valid || !vector.ValidUTF8(plain[from:]) {
+		return fault.Unsupported("a string is not UTF-8: write the column as binary")
+	}
+	return nil
+}

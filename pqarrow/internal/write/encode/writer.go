@@ -1,0 +1,178 @@
+package encode
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/thriftlite/format"
+)
+
+// Layout says how a file is cut into row groups. Nothing in it stands for a default.
+type Layout struct {
+	RowGroupRows, RowGroupBytes int64
+	BlockBytes                  int64 // 0 for no alignment
+	Sorting                     []format.SortingColumn
+	Encrypted                   bool
+	Threads                     int
+	Budget                      *budget.Budget // nil for one of its own
+}
+
+// A Writer writes row groups. It is for one goroutine at a time, and none of its
+// own outlives a call.
+type Writer struct {
+	Layout
+	account *budget.Account
+	held    int64 // of the account
+	out     *pages.Writer
+	columns []*Column
+	planner planner
+	rows    int64
+}
+
+// NewWriter returns a Writer for the leaves of out's schema.
+func NewWriter(ctx context.Context, out *pages.Writer, columns []*Column, layout Layout) *Writer {
+	return &Writer{
+		Layout: layout, account: layout.Budget.Open(ctx, layout.Threads), out: out, columns: columns,
+		planner: planner{columns: columns, maxRows: layout.RowGroupRows, maxBytes: layout.RowGroupBytes},
+	}
+}
+
+// bytesPerThread is the least work that is worth starting a goroutine for.
+const bytesPerThread = 128 << 10
+
+// Write encodes parts, and writes the row groups that they complete. With flush
+// it writes the last one too. After an error the Writer holds nothing, and must
+// not be used.
+func (w *Writer) Write(ctx context.Context, parts []Part, flush bool) error {
+	c := &call{Writer: w, ctx: ctx, groups: w.planner.plan(parts, flush)}
+	for _, part := range parts {
+		w.rows += int64(part.Rows)
+	}
+	var work int64
+	for _, g := range c.groups {
+		work += g.work()
+	}
+	c.threads = int(min(int64(w.account.Threads()), 1+work/bytesPerThread))
+	err := c.run()
+	if g := w.planner.open; g != nil {
+		g.segments = nil
+		clear(g.weights)
+	}
+	if err != nil {
+		for _, g := range c.groups {
+			g.release()
+		}
+		w.Release()
+		return err
+	}
+	if w.Budget != nil {
+		buffered := w.Buffered()
+		w.account.Charge(buffered - w.held)
+		w.held = buffered
+	}
+	if flush || c.written > 0 {
+		return w.out.Flush()
+	}
+	return nil
+}
+
+// work estimates the bytes that a call has to encode for the group.
+func (g *rowGroup) work() (bytes int64) {
+	if g.complete {
+		return g.bytes
+	}
+	for _, weight := range g.weights {
+		bytes += weight
+	}
+	return bytes
+}
+
+// schedule returns a group's leaves, heaviest first, so that the last tasks are short.
+func (w *Writer) schedule(g *rowGroup) []int {
+	leaves := make([]int, len(w.columns))
+	for i := range leaves {
+		leaves[i] = i
+	}
+	if g.work() >= bytesPerThread {
+		slices.SortStableFunc(leaves, func(a, b int) int {
+			return cmp.Compare(g.weights[w.columns[b].Field], g.weights[w.columns[a].Field])
+		})
+	}
+	return leaves
+}
+
+// writeChunk writes a group's next chunk, and ends the group after the last.
+func (w *Writer) writeChunk(g *rowGroup, leaf int) error {
+	if leaf == 0 {
+		if err := w.align(g); err != nil {
+			return err
+		}
+	}
+	if leaf < len(w.columns) {
+		k := g.encoders[leaf].chunk
+		g.encoders[leaf] = nil
+		if k.lacksBounds() {
+			// iceberg-go takes a file's bounds from the chunks that have any, and would lose this one's rows.
+			w.out.OmitBounds(leaf)
+		}
+		if err := w.out.WriteChunk(&k.out, &k.info); err != nil || leaf+1 < len(w.columns) {
+			return err
+		}
+	}
+	return w.out.EndRowGroup(g.rows, w.Sorting)
+}
+
+// pageCipherBytes is the most that encryption adds to a page and its header.
+const pageCipherBytes = 72
+
+// align pads the file so that a row group does not lie across a block boundary
+// that it could start on. The first one follows the magic bytes.
+func (w *Writer) align(g *rowGroup) error {
+	if w.BlockBytes == 0 || g.ordinal == 0 {
+		return nil
+	}
+	var size int64
+	for _, e := range g.encoders {
+		if size += e.chunk.out.Size(); w.Encrypted {
+			size += pageCipherBytes * int64(e.chunk.pages+1)
+		}
+	}
+	if left := w.BlockBytes - w.out.Offset()%w.BlockBytes; size > left && left < w.BlockBytes {
+		return w.out.Pad(left)
+	}
+	return nil
+}
+
+// Rows returns how many rows the Writer has been given.
+func (w *Writer) Rows() int64 { return w.rows }
+
+// Buffered estimates the bytes that the open row group will take.
+func (w *Writer) Buffered() (bytes int64) {
+	if g := w.planner.open; g != nil {
+		for _, e := range g.encoders {
+			bytes += e.size()
+		}
+	}
+	return bytes
+}
+
+// Release drops the open row group, the Arrow dictionaries that it holds, and its share
+// of the budget.
+func (w *Writer) Release() {
+	if g := w.planner.open; g != nil {
+		g.release()
+	}
+	w.planner.end()
+	w.account.Close()
+}
+
+func (g *rowGroup) release() {
+	for _, e := range g.encoders {
+		if e != nil {
+			e.release()
+		}
+	}
+}
