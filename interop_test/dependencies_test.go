@@ -16,7 +16,7 @@ const (
 // A package imports only packages on earlier lines, or earlier on its own.
 var (
 	belowArrow = strings.Fields(`
-		internal/fault internal/sizeclass internal/atomicfile internal/crypt internal/fetch
+		internal/fault internal/sizeclass internal/atomicfile internal/crypt internal/fetch internal/vector
 		internal/kernels/cast internal/testkit/guard internal/kernels/bitpack internal/kernels/bitmap internal/kernels/vector internal/kernels/snappy
 		thriftlite thriftlite/format internal/createdby
 		codecs
@@ -31,14 +31,15 @@ var (
 		pqarrow/internal/recycle pqarrow/internal/schema
 		pqarrow/internal/read/expr pqarrow/internal/read/eval pqarrow/internal/hive
 		pqarrow/internal/read/assemble pqarrow/internal/read/prune pqarrow/internal/read/scan pqarrow/internal/read/query
-		pqarrow/internal/write/shred pqarrow/internal/write/encode
+		pqarrow/internal/write/journal pqarrow/internal/write/shred pqarrow/internal/write/encode
 		pqarrow
-		pqarrow/verify pqarrow/dataset`)
+		pqarrow/verify pqarrow/dataset
+		pqarrow/pqstruct/internal/tags pqarrow/pqstruct/internal/bridge pqarrow/pqstruct`)
 	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store`)
-	flight       = strings.Fields(`pqarrow/pqflight`)
+	service      = strings.Fields(`pqarrow/pqflight`)
 	command      = strings.Fields(`cmd/chevron/internal/render cmd/chevron`)
 
-	packageOrder = slices.Concat(belowArrow, core, remoteStores, flight, command)
+	packageOrder = slices.Concat(belowArrow, core, remoteStores, service, command)
 )
 
 func TestPackagesImportOnlyThoseAboveThem(t *testing.T) {
@@ -58,7 +59,7 @@ func TestPackagesImportOnlyThoseAboveThem(t *testing.T) {
 
 func TestLibrariesAreLinkedOnlyWhereTheyBelong(t *testing.T) {
 	linked := map[string][]string{
-		arrowModule:                           slices.Concat(core, flight, command),
+		arrowModule:                           slices.Concat(core, service, command),
 		arrowModule + "/v18/parquet":          command, // For the variant decoder.
 		arrowModule + "/v18/arrow/compute":    command,
 		arrowModule + "/v18/arrow/extensions": command,

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/chevron/chevron/internal/kernels/cast"
+	public "github.com/chevron/chevron/internal/vector"
 )
 
 // A Span is the place of a value in a buffer of less than 4 GiB.
-type Span struct{ Start, Len uint32 }
+type Span = public.Span
 
 const (
 	// prefixBytes is the size of the length before a PLAIN byte array.
@@ -45,7 +46,7 @@ func ScanPlain(spans []Span, src []byte, pos int) (next int, ok bool) {
 		if uint(size) > uint(len(src)-start) {
 			return pos, false
 		}
-		spans[i] = Span{uint32(start), size}
+		spans[i] = Span{Start: uint32(start), Len: size}
 		pos = start + int(size)
 	}
 	return pos, true
@@ -66,7 +67,7 @@ func scanSameSize(spans []Span, src []byte, pos int) (rest []Span, next int) {
 		if step > len(src)-pos || binary.LittleEndian.Uint32(src[pos:pos+prefixBytes]) != size {
 			return spans[i:], pos
 		}
-		spans[i] = Span{uint32(pos + prefixBytes), size}
+		spans[i] = Span{Start: uint32(pos + prefixBytes), Len: size}
 		pos += step
 	}
 	return nil, pos

@@ -24,7 +24,7 @@ func eachColumn(t *testing.T, test func(*testing.T, *guard.Arena, column)) {
 			for range n {
 				value := guard.Random[byte](a, sizes[0]+a.IntN(sizes[1]-sizes[0]+1))
 				c.plain = binary.LittleEndian.AppendUint32(c.plain, uint32(len(value)))
-				c.spans = append(c.spans, Span{uint32(len(c.plain)), uint32(len(value))})
+				c.spans = append(c.spans, Span{Start: uint32(len(c.plain)), Len: uint32(len(value))})
 				c.plain, c.data = append(c.plain, value...), append(c.data, value...)
 				c.offsets = append(c.offsets, int32(len(c.data)))
 			}
