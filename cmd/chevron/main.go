@@ -60,7 +60,7 @@ A PATH is a file, a directory, a glob, an http(s) or s3 URL, or - for standard i
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newCatCommand(), newConvertCommand(), newAggCommand(), newSchemaCommand(),
-		newMetaCommand(), newPagesCommand(), newVerifyCommand(), newServeCommand())
+		newMetaCommand(), newPagesCommand(), newVerifyCommand(), newRecoverCommand(), newServeCommand())
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
 	}

@@ -153,6 +153,11 @@ def counts(columns: int) -> Builder:
     return lambda rng, n: pa.table({f"c{i}": with_nulls(rng, rng.integers(0, 200, n), 0.1) for i in range(columns)})
 
 
+def zeros(_rng: Generator, n: int) -> pa.Table:
+    """A column that compresses to nearly nothing."""
+    return pa.table({"zero": np.zeros(n, np.int64)})
+
+
 ONE_GROUP = 1 << 26
 DELTA = {"at": "DELTA_BINARY_PACKED", "counter": "DELTA_BINARY_PACKED",
          "reading": "BYTE_STREAM_SPLIT", "voltage": "BYTE_STREAM_SPLIT"}
@@ -171,6 +176,9 @@ FILES: dict[str, tuple[Builder, int, dict[str, Any]]] = {
     "one_column": (comments, 8_000_000, dict(compression="snappy")),
     "large_group": (sensors, 4_800_000, dict(compression="none", use_dictionary=False, row_group_size=ONE_GROUP)),
     "large_group_x10": (sensors, 48_000_000, dict(compression="none", use_dictionary=False, row_group_size=ONE_GROUP)),
+    "small": (counts(8), 500, {}),
+    "expanding": (zeros, 8 << 20, dict(compression="zstd", use_dictionary=False, row_group_size=ONE_GROUP,
+                                       data_page_size=1 << 27, max_rows_per_page=ONE_GROUP)),
     "rows": (counts(8), 1_000_000, dict(row_group_size=ONE_GROUP)),
     "rows_x10": (counts(8), 10_000_000, dict(row_group_size=ONE_GROUP)),
     "groups": (counts(8), 500_000, dict(row_group_size=1000)),

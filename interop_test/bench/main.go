@@ -33,6 +33,11 @@ var jobs = []struct {
 	{"limit", (*suite).limit},
 	{"threads", (*suite).threadGain},
 	{"memory", (*suite).memory},
+	{"budget", (*suite).budget},
+	{"many", (*suite).many},
+	{"write-memory", (*suite).writeMemory},
+	{"ingest", (*suite).ingest},
+	{"structs", (*suite).structs},
 	{"scaling", (*suite).scaling},
 	{"http", (*suite).remote},
 	{"flight", (*suite).flight},
@@ -75,8 +80,8 @@ func main() {
 }
 
 func run() error {
-	if path := os.Getenv(streamVariable); path != "" {
-		return streamAndReport(path)
+	if job := os.Getenv(streamVariable); job != "" {
+		return streamAndReport(job)
 	}
 	s, err := parseFlags()
 	if err != nil {

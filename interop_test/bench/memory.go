@@ -4,16 +4,31 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/httpstore"
 )
 
-// streamVariable makes this program stream one file and report its memory. A
+// streamVariable makes this program do a streamJob, given as JSON, and report its memory. A
 // peak belongs to a process, so each measurement needs a new one.
 const streamVariable = "CHEVRON_BENCH_STREAM"
+
+// A streamJob is some readers at once, each of which reads all the paths as a dataset.
+type streamJob struct {
+	Paths   []string
+	URL     string // in place of the paths
+	Readers int
+	Memory  int64 // of the budget that they share; 0 for none
+}
 
 type footprint struct{ Rows, FileBytes, Before, Peak int64 }
 
@@ -27,7 +42,7 @@ func (s *suite) memory() error {
 		if err != nil {
 			return err
 		}
-		f, err := s.streamApart(path)
+		f, err := s.streamApart(streamJob{Paths: []string{path}, Readers: 1})
 		if err != nil {
 			return err
 		}
@@ -36,13 +51,53 @@ func (s *suite) memory() error {
 	return nil
 }
 
-func (s *suite) streamApart(path string) (f footprint, err error) {
+// budget measures the resident memory of reads that would take much, left to themselves.
+func (s *suite) budget() error {
+	t := newTable("resident at the peak, in MiB", "case", "by default", "with a budget of 256 MiB")
+	defer t.print()
+	expanding, err := s.file("expanding")
+	if err != nil {
+		return err
+	}
+	trips, err := s.file("trips")
+	if err != nil {
+		return err
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, trips) }))
+	defer server.Close()
+	for _, c := range []struct {
+		name string
+		job  streamJob
+	}{
+		{"a small file with a page of 64 MiB", streamJob{Paths: []string{expanding}, Readers: 1}},
+		{"12 copies of it", streamJob{Paths: slices.Repeat([]string{expanding}, 12), Readers: 1}},
+		{"32 readers of trips", streamJob{Paths: []string{trips}, Readers: 32}},
+		{"16 readers of trips over HTTP", streamJob{URL: server.URL + "/trips.parquet", Readers: 16}},
+	} {
+		row := []string{c.name}
+		for _, c.job.Memory = range []int64{0, 256 << 20} {
+			f, err := s.streamApart(c.job)
+			if err != nil {
+				return err
+			}
+			row = append(row, mebibytes(f.Peak))
+		}
+		t.add(row...)
+	}
+	return nil
+}
+
+func (s *suite) streamApart(job streamJob) (f footprint, err error) {
+	text, err := json.Marshal(job)
+	if err != nil {
+		return f, err
+	}
 	self, err := os.Executable()
 	if err != nil {
 		return f, err
 	}
 	child := exec.Command(self)
-	child.Env = append(os.Environ(), streamVariable+"="+path, fmt.Sprint("GOMAXPROCS=", s.threads))
+	child.Env = append(os.Environ(), streamVariable+"="+string(text), fmt.Sprint("GOMAXPROCS=", s.threads))
 	child.Stderr = os.Stderr
 	out, err := child.Output()
 	if err != nil {
@@ -52,23 +107,57 @@ func (s *suite) streamApart(path string) (f footprint, err error) {
 	return f, err
 }
 
-func streamAndReport(path string) (err error) {
+func (job streamJob) read(ctx context.Context, budget *pqarrow.Budget) (rows, bytes int64, err error) {
+	options, names := &dataset.Options{}, job.Paths
+	if job.URL != "" {
+		names = make([]string, 1)
+		if options.Store, names[0], err = httpstore.Locate(job.URL, nil); err != nil {
+			return 0, 0, err
+		}
+	}
+	d, err := dataset.OpenFiles(ctx, names, options)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer d.Close()
+	var counters pqarrow.Counters
+	for batch, err := range d.Batches(ctx, &pqarrow.ReadOptions{Budget: budget, Counters: &counters}) {
+		if err != nil {
+			return 0, 0, err
+		}
+		rows += batch.NumRows()
+	}
+	return rows, counters.BytesRead(), nil
+}
+
+func streamAndReport(text string) (err error) {
+	var job streamJob
+	if err := json.Unmarshal([]byte(text), &job); err != nil {
+		return err
+	}
+	var budget *pqarrow.Budget
+	if job.Memory > 0 {
+		if budget, err = pqarrow.NewBudget(&pqarrow.BudgetOptions{Memory: job.Memory}); err != nil {
+			return err
+		}
+	}
 	var report footprint
 	if report.Before, err = residentPeak(); err != nil {
 		return err
 	}
-	f, err := pqarrow.Open(context.Background(), path, nil)
-	if err != nil {
+	var readers errgroup.Group
+	for i := range job.Readers {
+		readers.Go(func() error {
+			rows, bytes, err := job.read(context.Background(), budget)
+			if i == 0 {
+				report.Rows, report.FileBytes = rows, bytes
+			}
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
 		return err
 	}
-	defer f.Close()
-	for batch, err := range f.Batches(context.Background(), nil) {
-		if err != nil {
-			return err
-		}
-		report.Rows += batch.NumRows()
-	}
-	report.FileBytes = f.Pages().Size()
 	if report.Peak, err = residentPeak(); err != nil {
 		return err
 	}

@@ -1,0 +1,5 @@
+package main
+
+import "errors"
+
+func (s *suite) ingest() error { return errors.ErrUnsupported }

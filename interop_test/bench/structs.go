@@ -1,0 +1,5 @@
+package main
+
+import "errors"
+
+func (s *suite) structs() error { return errors.ErrUnsupported }

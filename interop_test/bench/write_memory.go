@@ -1,0 +1,5 @@
+package main
+
+import "errors"
+
+func (s *suite) writeMemory() error { return errors.ErrUnsupported }
