@@ -8,11 +8,13 @@ import statistics
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import duckdb
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 THREADS = pl.thread_pool_size()
@@ -41,27 +43,56 @@ def connect() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": THREADS})
 
 
+def glob(path: str) -> str:
+    return f"{path}/*.parquet" if Path(path).is_dir() else path
+
+
 def read(engine: str, runs: int, path: str, columns: list[str] | None = None) -> Timing:
+    def with_pyarrow() -> pa.Table:
+        if Path(path).is_dir():
+            return pq.read_table(path, columns=columns, use_threads=THREADED)
+        return pq.ParquetFile(path).read(columns, use_threads=THREADED)
+
     with connect() as db:
         query = f"select {', '.join(columns or ['*'])} from read_parquet(?)"
         return measure({
-            "pyarrow": lambda: len(pq.ParquetFile(path).read(columns, use_threads=THREADED)),
-            "polars": lambda: len(pl.read_parquet(path, columns=columns)),
-            "duckdb": lambda: len(db.execute(query, [path]).to_arrow_table()),
+            "pyarrow": lambda: len(with_pyarrow()),
+            "polars": lambda: len(pl.read_parquet(glob(path), columns=columns)),
+            "duckdb": lambda: len(db.execute(query, [glob(path)]).to_arrow_table()),
         }[engine], runs)
 
 
-def between(engine: str, runs: int, path: str, column: str, low: Any, high: Any) -> Timing:
-    """Read the rows whose column is within the bounds. Text stands for a timestamp."""
-    if isinstance(low, str):
-        low, high = datetime.datetime.fromisoformat(low), datetime.datetime.fromisoformat(high)
+def expression(engine: str, test: list[Any]) -> Any:
+    """Spell a test of filters.go in pyarrow's or Polars' own terms."""
+    operation, *operands = test
+    if operation in ("and", "or"):
+        left, right = (expression(engine, part) for part in operands)
+        return left & right if operation == "and" else left | right
+    name, *values = operands
+    column: Any = pc.field(name) if engine == "pyarrow" else pl.col(name)
+    match operation:
+        case "between":
+            low, high = (datetime.datetime.fromisoformat(v) if isinstance(v, str) else v for v in values)
+            return (column >= low) & (column <= high) if engine == "pyarrow" else column.is_between(low, high)
+        case "in":
+            return column.isin(values) if engine == "pyarrow" else column.is_in(values)
+        case "contains" if engine == "pyarrow":
+            return pc.match_substring(column, values[0])
+        case "contains":
+            return column.str.contains(values[0], literal=True)
+        case "present":
+            return column.is_valid() if engine == "pyarrow" else column.is_not_null()
+    return column == values[0]
+
+
+def where(engine: str, runs: int, path: str, test: list[Any], sql: str) -> Timing:
+    """Read the rows that pass a test, which DuckDB takes as SQL."""
+    passes = expression(engine, test)
     with connect() as db:
-        query = f"from read_parquet(?) where {column} between ? and ?"
         return measure({
-            "pyarrow": lambda: len(pq.read_table(path, use_threads=THREADED,
-                                                 filters=[(column, ">=", low), (column, "<=", high)])),
-            "polars": lambda: len(pl.scan_parquet(path).filter(pl.col(column).is_between(low, high)).collect()),
-            "duckdb": lambda: len(db.execute(query, [path, low, high]).to_arrow_table()),
+            "pyarrow": lambda: len(pq.read_table(path, use_threads=THREADED, filters=passes)),
+            "polars": lambda: len(pl.scan_parquet(glob(path)).filter(passes).collect()),
+            "duckdb": lambda: len(db.execute(f"from read_parquet(?) where {sql}", [glob(path)]).to_arrow_table()),
         }[engine], runs)
 
 

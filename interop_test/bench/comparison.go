@@ -78,17 +78,18 @@ func (c timedCase) speedUp(rivals ...string) float64 {
 
 // summary returns the geometric mean of the speed-ups, and the worst with its name.
 func (c *comparison) summary(rivals ...string) (mean, worst string) {
-	logSum, least := 0.0, c.cases[0]
-	for _, each := range c.cases {
+	cases := slices.DeleteFunc(slices.Clone(c.cases), func(each timedCase) bool { return math.IsNaN(each.speedUp(rivals...)) })
+	if len(cases) == 0 {
+		return absent, absent
+	}
+	logSum, least := 0.0, cases[0]
+	for _, each := range cases {
 		logSum += math.Log(each.speedUp(rivals...))
 		if each.speedUp(rivals...) < least.speedUp(rivals...) {
 			least = each
 		}
 	}
-	if math.IsNaN(logSum) {
-		return absent, absent
-	}
-	return times(math.Exp(logSum / float64(len(c.cases)))), times(least.speedUp(rivals...)) + " " + least.name
+	return times(math.Exp(logSum / float64(len(cases)))), times(least.speedUp(rivals...)) + " " + least.name
 }
 
 func (c *comparison) print() {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/dataset"
 )
 
 // read times each file, whole, into memory.
@@ -34,6 +34,9 @@ func (s *suite) addRead(c *comparison, name, path string, columns []string) erro
 		case chevron:
 			return s.measure(chevronRead(path, pqarrow.ReadOptions{Columns: columns, Dictionaries: pqarrow.Declared}))
 		case arrowGo:
+			if isFolder(path) {
+				return timing{}, nil // it has no datasets
+			}
 			return s.measure(func() (int64, error) { return countRows(arrowGoRead(path, columns)) })
 		}
 		return s.measurePeer("read", engine, path, columns)
@@ -83,55 +86,27 @@ func (s *suite) measureWrite(path string, write func(arrow.Table) error) (timing
 	return s.measure(func() (int64, error) { return table.NumRows(), write(table) })
 }
 
-// Both bounds are included.
-var filters = []struct {
-	name, file, column string
-	low, high          any
-}{
-	{"hour", "trips", "pickup", "2024-01-15 08:00:00", "2024-01-15 09:00:00"},
-	{"needle", "orders", "part", 123_456, 123_456},
-	{"percent", "orders", "supplier", 1, 100},
-}
-
-// filter times all columns of the rows that pass. arrow-go has no filters.
-func (s *suite) filter() error {
-	c := s.compare("filter")
-	defer c.print()
-	for _, f := range filters {
-		filter, err := pqarrow.ParseFilter(fmt.Sprintf("%s between %s and %s", f.column, literal(f.low), literal(f.high)))
-		if err != nil {
-			return err
-		}
-		err = s.eachFile([]string{f.file}, func(_, path string) error {
-			return s.addCase(c, f.name, func(engine string) (timing, error) {
-				switch engine {
-				case chevron:
-					return s.measure(chevronRead(path, pqarrow.ReadOptions{Filter: filter, Dictionaries: pqarrow.Declared}))
-				case arrowGo:
-					return timing{}, nil
-				}
-				return s.measurePeer("between", engine, path, f.column, f.low, f.high)
-			})
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func literal(value any) string {
-	if text, ok := value.(string); ok {
-		return "'" + text + "'"
-	}
-	return fmt.Sprint(value)
-}
-
 // declared reads the types that the other engines return.
 var declared = pqarrow.ReadOptions{Dictionaries: pqarrow.Declared}
 
+// chevronRead reads a file or a folder.
 func chevronRead(path string, options pqarrow.ReadOptions) work {
-	return func() (int64, error) { return countRows(pqarrow.ReadFile(context.Background(), path, &options)) }
+	if !isFolder(path) {
+		return func() (int64, error) { return countRows(pqarrow.ReadFile(context.Background(), path, &options)) }
+	}
+	return func() (int64, error) {
+		d, err := dataset.Open(context.Background(), path, nil)
+		if err != nil {
+			return 0, err
+		}
+		defer d.Close()
+		return countRows(d.ReadTable(context.Background(), &options))
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func countRows(table arrow.Table, err error) (int64, error) {

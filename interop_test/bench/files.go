@@ -8,8 +8,10 @@ import (
 
 // The files are described in bench_files.py.
 var (
-	readFiles    = []string{"trips", "orders", "logs", "events", "plain", "delta"}
-	writeFiles   = readFiles[:5] // delta holds the same table as plain.
+	// Each of these tables is also written.
+	writeFiles   = []string{"trips", "orders", "logs", "events", "plain", "blobs", "documents", "web", "embeddings", "sparse", "flights"}
+	readFiles    = append(writeFiles, "delta", "small_files", "small_groups", "orders_polars", "orders_duckdb", "int96", "keys", "gzip")
+	usualFiles   = writeFiles[:5]
 	awkwardFiles = []string{"one_group", "one_column"}
 	growingFiles = []string{"rows", "groups", "columns"} // Each has a twin, ten times as large.
 )
@@ -19,7 +21,7 @@ const tenfold = "_x10"
 // codecOf returns the codec that a file has, which it is also written with.
 func codecOf(name string) codecs.Codec {
 	switch name {
-	case "trips", "logs", "one_group":
+	case "trips", "logs", "documents", "flights", "one_group":
 		return codecs.Zstd
 	case "plain", "delta":
 		return codecs.Uncompressed

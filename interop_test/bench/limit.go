@@ -22,6 +22,9 @@ func (s *suite) limit() error {
 	t := newTable("the limit", "file", "pages", "output", "limit", "chevron", "of the limit")
 	defer t.print()
 	return s.eachFile(readFiles, func(name, path string) error {
+		if isFolder(path) {
+			return nil
+		}
 		sizes, err := outputSizes(path)
 		if err != nil {
 			return err

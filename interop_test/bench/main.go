@@ -45,10 +45,10 @@ var jobs = []struct {
 
 // A suite is one run of the benchmark.
 type suite struct {
-	jobs, files, engines         choice
-	seed, runs, threads          int
-	scale                        float64
-	dir, scratch, chart, profile string
+	jobs, files, filters, engines choice
+	seed, runs, threads           int
+	scale                         float64
+	dir, scratch, chart, profile  string
 
 	python      *peer.Python
 	comparisons []*comparison // For the chart.
@@ -102,13 +102,17 @@ func parseFlags() (*suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	var jobNames []string
+	var jobNames, filterNames []string
+	for _, f := range filters {
+		filterNames = append(filterNames, f.name)
+	}
 	for _, job := range jobs {
 		jobNames = append(jobNames, job.name)
 	}
 	s := &suite{}
 	s.jobs.define("jobs", jobNames)
 	s.files.define("files", slices.Concat(readFiles, []string{"wide"}, awkwardFiles, growingFiles))
+	s.filters.define("filters", filterNames)
 	s.engines.define("engines", engines)
 	flag.IntVar(&s.seed, "seed", 1, "seed of the files' data")
 	flag.Float64Var(&s.scale, "scale", 1, "factor on the files' rows")

@@ -31,7 +31,8 @@ func (s *suite) many() error {
 		values = append(values, 1000+3*len(values))
 	}
 	column := pqarrow.Col("c0")
-	millis, err := s.measureAll(readFolder(folder, column.In(values[:2]...)), readFolder(folder, column.In(values...)))
+	millis, err := s.measureAll(chevronRead(folder, pqarrow.ReadOptions{Filter: column.In(values[:2]...)}),
+		chevronRead(folder, pqarrow.ReadOptions{Filter: column.In(values...)}))
 	if err != nil {
 		return err
 	}
@@ -40,17 +41,6 @@ func (s *suite) many() error {
 	t.add(number(millis[0]), number(millis[1]), times(millis[1]/millis[0]), number(stopping))
 	t.print()
 	return err
-}
-
-func readFolder(folder string, filter pqarrow.Filter) work {
-	return func() (int64, error) {
-		d, err := dataset.Open(context.Background(), folder, nil)
-		if err != nil {
-			return 0, err
-		}
-		defer d.Close()
-		return countRows(d.ReadTable(context.Background(), &pqarrow.ReadOptions{Filter: filter}))
-	}
 }
 
 // timeCancelling prunes 100,000 partitions by 10,000 tests that cannot be merged, and

@@ -10,7 +10,7 @@ func (s *suite) threadGain() error {
 	t := newTable("one thread and two", "file", "read on 1", "read on 2", "gain", "write on 1", "write on 2", "gain")
 	defer t.print()
 	defer runtime.GOMAXPROCS(s.threads)
-	return s.eachFile(slices.Concat(readFiles, awkwardFiles), func(name, path string) (err error) {
+	return s.eachFile(slices.Concat(usualFiles, awkwardFiles), func(name, path string) (err error) {
 		var reads, writes [2]float64
 		for i := range 2 {
 			runtime.GOMAXPROCS(i + 1)
