@@ -58,6 +58,18 @@ func TestOnlyRowGroupsInDoubtAreScanned(t *testing.T) {
 	expectAnswers(t, bare, nil, "count(*) = 4 (0 scanned)", "count(a) = 3 (2 scanned)", "min(a) = -3 (2 scanned)")
 }
 
+func TestColumnIndexAnswersWhereANaNTookTheBounds(t *testing.T) {
+	groups := []string{`[3, 4, null, null, 1, 9]`, `[5, "NaN", -2, 6, 6, 6]`, `[null, null, null, null, null, null]`, `[7, 8, 20, 2]`}
+	for _, dt := range []arrow.DataType{arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64} {
+		f := fileOfJSON(t, dt, pqarrow.WriteOptions{PageRows: 2}, groups...)
+		expectAnswers(t, f, nil, "min(a) = -2 (1 scanned)", "max(a) = 20 (1 scanned)")
+		expectAnswers(t, f, &pqarrow.ReadOptions{RowGroups: []int{0, 2, 3}}, "min(a) = 1 (0 scanned)", "max(a) = 20 (0 scanned)")
+		expectAnswers(t, f, where(t, "a < 9"), "max(a) = 8 (3 scanned)")
+		f = fileOfJSON(t, dt, pqarrow.WriteOptions{SkipPageIndex: true}, groups...)
+		expectAnswers(t, f, nil, "min(a) = -2 (3 scanned)")
+	}
+}
+
 // pyarrow calls a dictionary's unused entry the exact maximum, where a row is null.
 func TestUnusedDictionaryEntryIsNoAnswer(t *testing.T) {
 	for _, ignore := range []bool{false, true} {

@@ -28,6 +28,11 @@ func (engine) NewFile(ctx context.Context, account *budget.Account, r io.ReaderA
 	return newFile(ctx, account, r, size, &o)
 }
 
+// InAnyZone returns a file whose old timestamps read without the zone of their writer.
+func (engine) InAnyZone(f *File) reads {
+	return reads{query.TableOf(f.file.InAnyZone(), f.table.Limits)}
+}
+
 func (engine) Aggregation(ctx context.Context, table *query.Table, o *ReadOptions, keys []string, aggregates []Aggregate) (*query.Aggregation, error) {
 	return reads{table}.aggregation(ctx, o, keys, aggregates)
 }

@@ -258,7 +258,7 @@ func TestNaNCountsPruneInEitherOrder(t *testing.T) {
 			expectPassing(t, f, "a = 0", append(unbounded, 3, 4), 6, 7, 8, 9)
 			expectPassing(t, f, "a < 0", unbounded)
 			// One chunk without bounds leaves the others only their column indexes.
-			scanned := fmt.Sprintf(" (%d scanned)", 4*len(unbounded))
+			scanned := fmt.Sprintf(" (%d scanned)", len(unbounded))
 			expectAnswers(t, f, nil, "min(a) = 0"+scanned, "max(a) = 1"+scanned, "count(a) = 9 (0 scanned)")
 			expectAnswers(t, f, &pqarrow.ReadOptions{RowGroups: []int{2}}, "max(a) = NaN (0 scanned)")
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/verify"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -118,6 +119,44 @@ func TestOldTimestampsOutsideUTCNeedTheirZone(t *testing.T) {
 		succeed(t, err)
 		expectEqual(t, "1899", fmt.Sprint([][]int64{{from1900 - 1}}), got)
 	}
+}
+
+func TestValuesThatCannotBeReadSpoilOnlyTheirRows(t *testing.T) {
+	dt := &arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: "UTC"}
+	old := time.Date(1500, 1, 1, 0, 0, 0, 0, time.UTC).UnixMilli()
+	for option, open := range map[string]func(pqarrow.WriteOptions, []int64) *pqarrow.File{
+		"OpenOptions.LegacyZone": func(write pqarrow.WriteOptions, values []int64) *pqarrow.File {
+			return legacyFile(t, dt, values, write, pqarrow.OpenOptions{}, "legacyDateTime timeZone=Asia/Tokyo")
+		},
+		"OpenOptions.Int96Unit": func(write pqarrow.WriteOptions, values []int64) *pqarrow.File {
+			write.Int96 = true
+			return legacyFile(t, dt, values, write, pqarrow.OpenOptions{Int96Unit: format.Nanos}, "")
+		},
+	} {
+		f := open(pqarrow.WriteOptions{Dictionary: pqarrow.On}, slices.Repeat([]int64{old, 0, old + 1, 0}, 50))
+		for _, mode := range []pqarrow.DictionaryMode{pqarrow.KeepAll, pqarrow.Declared} {
+			for _, ranges := range [][]pqarrow.RowRange{{{From: 1, To: 2}}, {{From: 1, To: 2}, {From: 3, To: 4}}} {
+				rows := arrowtest.Rows(batchesRead(t, f, pqarrow.ReadOptions{Rows: ranges, Dictionaries: mode})...)
+				expectEqual(t, option, fmt.Sprint(slices.Repeat([][]int{{0}}, len(ranges))), fmt.Sprint(rows))
+			}
+			_, err := rowsUntilError(t.Context(), t, f, pqarrow.ReadOptions{Offset: 1, Limit: 2, Dictionaries: mode})
+			expectError(t, err, `column "a"`, option)
+		}
+		// The entries that are left must not rule the others out.
+		_, err := rowsUntilError(t.Context(), t, f, *where(t, "a > '1700-01-01' and a < '1800-01-01'"))
+		expectError(t, err, option)
+	}
+}
+
+func TestVerifyNeedsNoLegacyZone(t *testing.T) {
+	dt := &arrow.TimestampType{Unit: arrow.Millisecond, TimeZone: "UTC"}
+	file := forge.Parse(t, encoded(t, nil, batchOfField(arrow.Field{Name: "a", Type: dt}, parsedArray(t, dt, `["1850-01-01T00:00:00Z"]`))))
+	file.Footer.KeyValueMetadata = []format.KeyValue{{Key: "org.apache.spark.version", Value: format.Some("2.4.8")}}
+	data := file.Bytes()
+	f := fileOfBytes(t, data)
+	succeed(t, verify.File(t.Context(), f, bytes.NewReader(data), func(err error) { t.Error(err) }))
+	_, err := rowsUntilError(t.Context(), t, f, pqarrow.ReadOptions{})
+	expectError(t, err, "OpenOptions.LegacyZone")
 }
 
 // The days are those around which rebasing repeats a date or skips some.

@@ -48,9 +48,10 @@ func annotated(name string, kind format.LogicalKind) scope {
 func byFloatBound(name string, is func(float []byte) bool) scope {
 	return scope{name, func(l leafFacts, c *format.ColumnMetaData) bool {
 		s := &c.Statistics.Value
-		return l.order.isFloat() && slices.ContainsFunc([][]byte{s.MinValue, s.MaxValue, s.Min, s.Max}, func(bound []byte) bool {
+		// Without bounds, nothing rules such a bound out of the column index.
+		return l.order.isFloat() && (s.MinValue == nil && s.Min == nil || slices.ContainsFunc([][]byte{s.MinValue, s.MaxValue, s.Min, s.Max}, func(bound []byte) bool {
 			return len(bound) == l.leaf.Width() && is(bound)
-		})
+		}))
 	}}
 }
 

@@ -13,9 +13,11 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/internal/friend"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
@@ -173,6 +175,9 @@ func (d *Dataset) openOne(ctx context.Context, name string, object store.Object)
 
 func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
 	o := &d.opts
+	if !utf8.ValidString(o.FileColumn) {
+		return nil, fault.Errorf("%v is %q, which is not UTF-8", fault.Option("Options.FileColumn"), o.FileColumn)
+	}
 	d.files = files
 	d.table = &query.Table{Open: d.openMember, Schema: o.Schema, ByFieldID: o.ByFieldID, Limits: engine.Limits(o.Open)}
 	var keys hive.Keys

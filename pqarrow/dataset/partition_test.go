@@ -165,4 +165,7 @@ func TestTheColumnOfFileNames(t *testing.T) {
 
 	d, _ = open(t, files, "", dataset.Options{FileColumn: "id"})
 	failsWith(t, readError(t, d, read{}), "FileColumn", `"id"`)
+	failsWith(t, readError(t, d, read{RowIndex: "caf\xe9"}), "RowIndex", "not UTF-8")
+	_, err := dataset.OpenFiles(t.Context(), []string{"a"}, &dataset.Options{FileColumn: "caf\xe9"})
+	failsWith(t, err, "FileColumn", "not UTF-8")
 }

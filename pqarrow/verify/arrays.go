@@ -1,6 +1,9 @@
 package verify
 
-import "github.com/chevron/chevron/pqarrow"
+import (
+	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/friend"
+)
 
 // fieldsWithout returns the names of the other top fields, once each.
 func (v *verifier) fieldsWithout(damaged map[string]bool) (names []string) {
@@ -19,8 +22,10 @@ func (v *verifier) checkArrays(groups []int, fields []string) {
 	if len(groups) == 0 || len(fields) == 0 || v.stopped() {
 		return
 	}
+	// The zone of Spark's legacy calendar changes what a value means, not whether it is sound.
+	file := friend.Of(v.arrow).InAnyZone(v.arrow)
 	var err error
-	for _, err = range v.arrow.Batches(v.ctx, &pqarrow.ReadOptions{
+	for _, err = range file.Batches(v.ctx, &pqarrow.ReadOptions{
 		RowGroups: groups, Columns: fields, Dictionaries: pqarrow.Declared, Allocator: pqarrow.NewRecyclingAllocator(),
 	}) {
 	}

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"encoding/binary"
+	"errors"
 	"io"
 	"math"
 
@@ -25,6 +26,8 @@ type dictionary struct {
 	// spans place byte arrays in their data buffer, for columns that are not indexed.
 	spans   []vector.Span
 	longest int
+	// refusals is nil unless some of the page's entries are left out.
+	refusals *refusals
 }
 
 func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) {
@@ -45,6 +48,11 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 	}
 	d := new(dictionary)
 	d.entries, err = decodePlain(mem, &leaf, page.Values, page.NumValues, nil)
+	if errors.Is(err, fault.ErrUnsupported) && mayLeaveOut(c.Column.Leaf()) {
+		var others []byte
+		d.refusals, others = findRefusals(&leaf, page.Values, page.NumValues)
+		d.entries, err = decodePlain(mem, &leaf, others, len(others)/leaf.Source.Width(), nil)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +60,14 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 		d.findSpans()
 	}
 	return d, nil
+}
+
+// pageEntries returns the number of entries that the pages' indices count in.
+func (d *dictionary) pageEntries() int {
+	if d.refusals != nil {
+		return len(d.refusals.places)
+	}
+	return d.entries.Len()
 }
 
 func (d *dictionary) findSpans() {
@@ -110,7 +126,7 @@ func holdsPlain(leaf *format.Node, plain []byte, n int) bool {
 }
 
 // Dictionary returns a chunk's dictionary page as an array of the leaf's layout,
-// or nil if it has none.
+// or nil if it has none, or if the layout cannot hold all its entries.
 func Dictionary(mem memory.Allocator, leaf *schema.Node, chunk *pages.Chunk, src io.ReaderAt) (arrow.ArrayData, error) {
 	c := &SharedChunk{Chunk: chunk, Column: &Column{Path: []*schema.Node{leaf}, Indexed: true}, Source: src, Mem: mem}
 	r := dictionaryReaders.take(c)
@@ -124,6 +140,10 @@ func Dictionary(mem memory.Allocator, leaf *schema.Node, chunk *pages.Chunk, src
 	}
 	if err != nil {
 		return nil, err
+	}
+	if c.dictionary.refusals != nil {
+		c.Release()
+		return nil, nil
 	}
 	return c.dictionary.entries, nil
 }

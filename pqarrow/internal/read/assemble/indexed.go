@@ -59,7 +59,7 @@ func (v *indexedValues) read(d *draft, w window) (err error) {
 	switch {
 	case v.indices.dictionary == nil:
 		dense, err = v.setAside(d, w)
-	case w.isPicked() || w.hasNulls():
+	case !v.indices.keepsAsStored(w) || w.hasNulls():
 		dense, err = v.indices.kept(d, w)
 	default:
 		return v.indices.decoder.Decode(cast.Slice[uint32](dst))

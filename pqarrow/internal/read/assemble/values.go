@@ -89,21 +89,32 @@ func (s *indexSource) start(page valuePage) error {
 	if s.dictionary == nil {
 		return nil
 	}
-	return s.decoder.Reset(page.data, s.dictionary.entries.Len())
+	return s.decoder.Reset(page.data, s.dictionary.pageEntries())
 }
 
 // kept returns the indices that a window keeps, in the draft's scratch.
 func (s *indexSource) kept(d *draft, w window) ([]uint32, error) {
-	all := d.indices[:w.span]
-	if err := s.decoder.Decode(all); err != nil || !w.isPicked() {
-		return all, err
+	indices := d.indices[:w.span]
+	if err := s.decoder.Decode(indices); err != nil {
+		return nil, err
 	}
-	return pick(d.picked[:], all, w.picks), nil
+	if w.isPicked() {
+		indices = pick(d.picked[:], indices, w.picks)
+	}
+	if refusals := s.dictionary.refusals; refusals != nil {
+		return indices, refusals.renumber(indices)
+	}
+	return indices, nil
+}
+
+// keepsAsStored reports whether kept would return just the page's indices.
+func (s *indexSource) keepsAsStored(w window) bool {
+	return !w.isPicked() && s.dictionary.refusals == nil
 }
 
 // gather fills dst with the entries of table, of width bytes, that a window keeps.
 func (s *indexSource) gather(dst, table []byte, width int, d *draft, w window) error {
-	if !w.isPicked() {
+	if s.keepsAsStored(w) {
 		return s.decoder.Gather(dst, table, width)
 	}
 	indices, err := s.kept(d, w)

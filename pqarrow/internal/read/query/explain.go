@@ -5,7 +5,6 @@ import (
 
 	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
-	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 )
 
 // An Explanation says what a query would do. See pqarrow.Explanation.
@@ -31,13 +30,13 @@ func (q *Query) Explain(ctx context.Context) (Explanation, error) {
 func (q *Query) explain(ctx context.Context, plan func(i int, f *openFragment) ([]*tally, error)) (all Explanation, _ error) {
 	files := make([]Explanation, len(q.fragments))
 	err := q.eachFile(ctx, q.fragments, func(account *budget.Account, i int, file *File) error {
-		f, err := q.openFragment(q.fragments[i], file)
+		f, err := q.openFragment(q.fragments[i], file, file.Input(ctx, account, q.Counters))
 		if err != nil {
 			return err
 		}
 		tallies, err := plan(i, f)
 		for j := 0; j < len(f.chosen) && err == nil; j++ {
-			err = files[i].add(f, file.Input(ctx, account, q.Counters), f.chosen[j], tallies)
+			err = files[i].add(f, f.chosen[j], tallies)
 		}
 		return err
 	})
@@ -47,12 +46,12 @@ func (q *Query) explain(ctx context.Context, plan func(i int, f *openFragment) (
 	return all, err
 }
 
-func (e *Explanation) add(f *openFragment, in scan.Input, rowGroup int, tallies []*tally) error {
+func (e *Explanation) add(f *openFragment, rowGroup int, tallies []*tally) error {
 	rows := f.file.rowGroups()[rowGroup].NumRows
 	plan := RowGroupPlan{RowGroup: rowGroup, Rows: rows, Kept: rows, Proven: rows}
 	var doubts []prune.Doubt
 	if f.filter != nil {
-		verdict, err := f.filter.Prune(in, rowGroup)
+		verdict, err := f.filter.Prune(f.input, rowGroup)
 		if err != nil {
 			return err
 		}

@@ -30,17 +30,18 @@ type fragment struct {
 type openFragment struct {
 	*fragment
 	file   *File
+	input  scan.Input     // for the worker that plans it
 	fields []*schema.Node // the returned fields, as the file stores them
 	filter *prune.Pruner  // nil if every row passes
 	chosen []int          // row groups
 }
 
-func (q *Query) openFragment(f *fragment, file *File) (*openFragment, error) {
+func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFragment, error) {
 	declared, err := file.Tree()
 	if err != nil {
 		return nil, err
 	}
-	o := &openFragment{fragment: f, file: file, fields: q.returned.Fields, chosen: f.chosenRowGroups(file)}
+	o := &openFragment{fragment: f, file: file, input: input, fields: q.returned.Fields, chosen: f.chosenRowGroups(file)}
 	if declared != q.all {
 		o.fields, err = q.matcher.Conform(q.returned, declared, func(field *schema.Node) bool {
 			_, isPartition := q.valueOf(f, field)
@@ -84,7 +85,7 @@ func (q *Query) startScan(ctx context.Context, fragments []*fragment, offset int
 				closeFile()
 			}
 		}()
-		f, err := q.openFragment(fragments[i], file)
+		f, err := q.openFragment(fragments[i], file, file.Input(ctx, account, q.Counters))
 		var groups []scan.RowGroup
 		if err == nil {
 			groups, err = choose(i, f)

@@ -1,6 +1,8 @@
 package query
 
 import (
+	"unicode/utf8"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
@@ -56,6 +58,9 @@ func (o *Options) check() error {
 	}
 	if o.Dictionaries > Declared {
 		return fault.Errorf("%v is %d, which is no mode", fault.Option("ReadOptions.Dictionaries"), o.Dictionaries)
+	}
+	if !utf8.ValidString(o.RowIndex) {
+		return fault.Errorf("%v is %q, which is not UTF-8", fault.Option("ReadOptions.RowIndex"), o.RowIndex)
 	}
 	for _, r := range o.Rows {
 		if r.From < 0 || r.To < r.From {

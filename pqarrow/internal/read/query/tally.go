@@ -3,7 +3,9 @@ package query
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
+	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
@@ -68,6 +70,10 @@ func askFooter(f *openFragment, tallies []*tally) ([][]*tally, error) {
 		}
 		for j, t := range tallies {
 			bounds, err := t.bounds(statistics[j], g, rows)
+			if err == nil && t.lacksFloatEdge(bounds) && statistics[j] != nil {
+				bounds.Min, err = t.edgeByPages(f, statistics[j], g)
+				bounds.Max = bounds.Min // the tally looks at only one
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -104,6 +110,42 @@ func (t *tally) edge(b prune.Bounds) prune.Edge {
 		return b.Max
 	}
 	return b.Min
+}
+
+// lacksFloatEdge reports whether the column index may tell what the footer does not.
+// Where one chunk has a NaN, our writer leaves the bounds of all to their indexes.
+func (t *tally) lacksFloatEdge(b prune.Bounds) bool {
+	return t.function != Count && t.extreme.Class == eval.FloatClass && t.edge(b).Value == nil && hasNumbers(b)
+}
+
+func hasNumbers(b prune.Bounds) bool {
+	return b.Values == stats.Unknown || b.Values > max(b.Nulls, 0)+max(b.NaNs, 0)
+}
+
+// edgeByPages returns the best of the edges of a chunk's pages, if each has one.
+func (t *tally) edgeByPages(f *openFragment, statistics *prune.Leaf, rowGroup int) (best prune.Edge, _ error) {
+	// Indexes are fetched one after another, and chunks many at a time.
+	const worthTwoRequests = 1 << 20
+	chunk, err := f.file.Footer.Chunk(rowGroup, t.path[len(t.path)-1].Source.Column)
+	if err != nil || !statistics.Rules().Trusts(stats.Bounds, chunk.ColumnMetaData) || f.input.IsRemote() && chunk.Range().Length < worthTwoRequests {
+		return best, err
+	}
+	index, err := statistics.Pages(f.input, rowGroup)
+	if err != nil {
+		return best, fault.UnlessDamaged(err)
+	}
+	extreme, _ := NewExtreme(t.extreme.DataType, t.function == Max) // newTally has tried it
+	for _, page := range index {
+		switch edge := t.edge(page); {
+		case !hasNumbers(page):
+		case edge.Value == nil:
+			return prune.Edge{}, nil
+		case extreme.Improves(edge.Value.Data()):
+			extreme.Add(edge.Value.Data())
+			best = edge
+		}
+	}
+	return best, nil
 }
 
 // addBounds takes all the rows of a row group, if its statistics tell enough.
