@@ -137,11 +137,28 @@ func (e *encryptor) encryptPage(cipher *crypt.ChunkCipher, page *SealedPage, ord
 	return stored, copy(stored, e.header), nil
 }
 
+// protectGroups returns row groups as a footer stores them, given the first one's ordinal.
+func (e *encryptor) protectGroups(groups []format.RowGroup, first int) ([]format.RowGroup, error) {
+	groups = slices.Clone(groups)
+	for g := range groups {
+		err := editChunks(&groups[g], func(column int, entry *format.ColumnChunk) error {
+			cipher, err := e.cipher(first+g, column)
+			if cipher == nil || err != nil {
+				return err
+			}
+			return e.protectMetadata(entry, cipher, column)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return groups, nil
+}
+
 // protectMetadata names a chunk's key, and hides its metadata from those who can
 // read the footer but lack that key.
-func (e *encryptor) protectMetadata(chunk *writtenChunk, column int) (err error) {
-	entry, key := &chunk.entry, e.columns[column]
-	m := &entry.MetaData.Value
+func (e *encryptor) protectMetadata(entry *format.ColumnChunk, cipher *crypt.ChunkCipher, column int) (err error) {
+	m, key := &entry.MetaData.Value, e.columns[column]
 	how := format.ColumnCryptoMetaData{WithFooterKey: key == e.footer}
 	if !how.WithFooterKey {
 		how.WithColumnKey = format.Some(format.EncryptionWithColumnKey{PathInSchema: m.PathInSchema, KeyMetadata: key.metadata})
@@ -150,7 +167,7 @@ func (e *encryptor) protectMetadata(chunk *writtenChunk, column int) (err error)
 	if how.WithFooterKey && !e.plaintextFooter {
 		return nil
 	}
-	entry.EncryptedColumnMetaData, err = appendStructure(nil, m, chunk.cipher, crypt.ColumnMetaData)
+	entry.EncryptedColumnMetaData, err = appendStructure(nil, m, cipher, crypt.ColumnMetaData)
 	if err != nil {
 		return err
 	}
@@ -163,13 +180,17 @@ func (e *encryptor) protectMetadata(chunk *writtenChunk, column int) (err error)
 }
 
 // protectFooter returns the footer, signed or encrypted.
-func (e *encryptor) protectFooter(m *format.FileMetaData) ([]byte, error) {
+func (e *encryptor) protectFooter(m format.FileMetaData) (_ []byte, err error) {
+	m.RowGroups, err = e.protectGroups(m.RowGroups, 0)
+	if err != nil {
+		return nil, err
+	}
 	if !e.plaintextFooter {
 		how := format.FileCryptoMetaData{EncryptionAlgorithm: e.algorithm, KeyMetadata: e.footer.metadata}
-		return e.footer.Seal(format.Append(nil, &how), format.Append(nil, m), e.FooterAAD())
+		return e.footer.Seal(format.Append(nil, &how), format.Append(nil, &m), e.FooterAAD())
 	}
 	m.EncryptionAlgorithm, m.FooterSigningKeyMetadata = format.Some(e.algorithm), e.footer.metadata
-	footer := format.Append(nil, m)
+	footer := format.Append(nil, &m)
 	signature, err := e.footer.Sign(footer, e.FooterAAD())
 	return append(footer, signature...), err
 }

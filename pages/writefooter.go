@@ -50,51 +50,46 @@ func (w *Writer) writePageIndex() (columnStart, offsetStart int64) {
 	return columnStart, offsetStart
 }
 
-// finishChunks gives the chunks' metadata what only the end of the file settles,
-// and then encrypts it if it is to be.
+// finishChunks gives the chunks' metadata what only the end of the file settles.
 func (w *Writer) finishChunks(columnStart, offsetStart int64) error {
 	for g := range w.footer.RowGroups {
-		group := &w.footer.RowGroups[g]
-		var finished format.Chunks
-		for i := range group.Columns.Len() {
-			entry, err := group.Columns.At(i)
-			if err != nil {
-				return err
-			}
+		err := editChunks(&w.footer.RowGroups[g], func(column int, entry *format.ColumnChunk) error {
 			entry.ColumnIndexOffset.Value += columnStart
 			entry.OffsetIndexOffset.Value += offsetStart
-			if s := &entry.MetaData.Value.Statistics.Value; w.unbounded[i] {
+			if s := &entry.MetaData.Value.Statistics.Value; w.unbounded[column] {
 				*s = format.Statistics{NullCount: s.NullCount, NaNCount: s.NaNCount, DistinctCount: s.DistinctCount}
 			}
-			if err := w.protectChunk(entry, g, i); err != nil {
-				return err
-			}
-			finished.Append(entry)
+			return nil
+		})
+		if err != nil {
+			return err
 		}
-		group.Columns = finished
 	}
 	return nil
 }
 
-func (w *Writer) protectChunk(entry *format.ColumnChunk, rowGroup, column int) error {
-	if w.encryptor == nil {
-		return nil
+// editChunks gives a row group a new list of chunks, and leaves the old list as it is.
+func editChunks(group *format.RowGroup, edit func(column int, entry *format.ColumnChunk) error) error {
+	var edited format.Chunks
+	for column := range group.Columns.Len() {
+		entry, err := group.Columns.At(column)
+		if err == nil {
+			err = edit(column, entry)
+		}
+		if err != nil {
+			return err
+		}
+		edited.Append(entry)
 	}
-	cipher, err := w.encryptor.cipher(rowGroup, column)
-	if cipher == nil || err != nil {
-		return err
-	}
-	chunk := writtenChunk{entry: *entry, cipher: cipher}
-	err = w.encryptor.protectMetadata(&chunk, column)
-	*entry = chunk.entry
-	return err
+	group.Columns = edited
+	return nil
 }
 
 func (w *Writer) writeFooter() (err error) {
 	var footer []byte
 	if w.encryptor == nil {
 		footer = format.Append(nil, &w.footer)
-	} else if footer, err = w.encryptor.protectFooter(&w.footer); err != nil {
+	} else if footer, err = w.encryptor.protectFooter(w.footer); err != nil {
 		return err
 	}
 	if len(footer) > math.MaxInt32 {
@@ -102,6 +97,14 @@ func (w *Writer) writeFooter() (err error) {
 	}
 	w.out.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), w.magic()...))
 	w.out.flush()
-	w.footer.RowGroups = nil
 	return nil
+}
+
+// Footer returns the footer once [Writer.Close] has succeeded, and nil otherwise. That
+// of an encrypted file is returned as it was before encryption.
+func (w *Writer) Footer() *format.FileMetaData {
+	if !w.closed || w.out.err != nil {
+		return nil
+	}
+	return new(w.footer)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/apache/arrow-go/v18/arrow"
+
 	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/friend"
 	"github.com/chevron/chevron/pqarrow/internal/option"
@@ -44,4 +46,17 @@ func (engine) Explain(ctx context.Context, table *query.Table, o *ReadOptions) (
 
 func (engine) ExplainAggregate(ctx context.Context, table *query.Table, o *ReadOptions, aggregates []Aggregate) (*Explanation, []string, error) {
 	return reads{table}.explainAggregate(ctx, o, aggregates)
+}
+
+// NewChecker returns the check of [WriteOptions.RefuseBadBatches] alone, for a schema and
+// options. The check returns a [*BatchError], and is for one goroutine at a time. It may
+// retain the dictionaries of its last batch until release is called.
+func (engine) NewChecker(s *arrow.Schema, options *WriteOptions) (check func(arrow.RecordBatch) error, release func(), err error) {
+	o := option.ValueOf(options)
+	plan, err := o.plan(s)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := newBatchChecker(s, plan.columns)
+	return c.Check, c.Release, nil
 }

@@ -1,7 +1,9 @@
 package pqarrow
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -29,6 +31,9 @@ func (f *footerKeys) start(declared *arrow.Schema, o *WriteOptions) (err error) 
 	f.declared, f.int96, f.renamed = declared, o.Int96, o.CreatedBy != ""
 	if !o.SkipArrowSchema {
 		f.hint, err = arrowschema.Encode(declared)
+	}
+	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
+		err = cmp.Or(err, f.set(key, o.Metadata[key]))
 	}
 	return err
 }
@@ -58,11 +63,11 @@ func (f *footerKeys) finish(rows int64) (pairs []format.KeyValue, err error) {
 	for _, kv := range f.given {
 		pairs = withPair(pairs, kv.Key, kv.Value.Value)
 	}
-	if f.hint != "" {
+	if hint := f.hint; hint != "" {
 		if f.given != nil || !inherited.Equal(f.declared.Metadata()) {
-			f.hint, err = f.hintWith(pairs)
+			hint, err = f.hintWith(pairs)
 		}
-		pairs = withPair(pairs, arrowschema.HintKey, f.hint)
+		pairs = withPair(pairs, arrowschema.HintKey, hint)
 	}
 	if f.renamed {
 		pairs = withPair(pairs, arrowschema.WriterKey, createdBy())

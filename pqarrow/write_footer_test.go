@@ -96,7 +96,7 @@ func TestAMaximumThatCannotBeStoredIsAbsentAndNotEmpty(t *testing.T) {
 	b.AppendValues([][]byte{{1}, bytes.Repeat([]byte{0xff}, 5000)}, nil)
 	file := storeBatches(t, nil, batchOfArrays(b.NewArray()))
 	c := file.chunk(0, 0)
-	expectEqual(t, "statistics", format.Statistics{NullCount: format.Some[int64](0)}, c.Statistics.Value)
+	expectEqual(t, "statistics", format.Statistics{NullCount: format.Some[int64](0), DistinctCount: format.Some[int64](2)}, c.Statistics.Value)
 	expectEqual(t, "column index", pages.Range{}, c.ColumnIndexRange())
 }
 

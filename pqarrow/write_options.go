@@ -74,6 +74,12 @@ type WriteOptions struct {
 	// ARROW:schema, a reader gets only the types that Parquet itself has.
 	SkipPageIndex, SkipChecksums, SkipArrowSchema bool
 
+	// RefuseBadBatches checks each batch before any of it is written. One that has
+	// another schema, or a value that cannot be written, is refused whole with a
+	// [*BatchError], and the Writer goes on. Without it, such a value fails the Writer,
+	// in the call that brought it or in a later one.
+	RefuseBadBatches bool
+
 	// Encryption, if set, encrypts the file.
 	Encryption *pages.Encryption
 	// Threads bounds the goroutines at work, and does not change the bytes

@@ -26,9 +26,37 @@ const (
 	defaultDictionaryBytes = 1 << 20
 	defaultBloomRate       = 0.01
 
+	// readableDepth is the default of Limits.SchemaDepth: we write nothing deeper.
+	readableDepth = 250
 	// largestPage leaves room for levels and for what an encoding or codec adds.
 	largestPage = 1 << 29
 )
+
+// A writePlan is how a schema is stored under some options.
+type writePlan struct {
+	declared *arrow.Schema
+	elements []format.SchemaElement
+	names    *leafFinder
+	columns  []*encode.Column
+}
+
+func (o *WriteOptions) plan(s *arrow.Schema) (p writePlan, err error) {
+	if err := o.check(); err != nil {
+		return p, err
+	}
+	p.declared = schema.AsDeclared(s)
+	p.elements, err = schema.Elements(p.declared, o.Int96)
+	if err != nil {
+		return p, err
+	}
+	stored, err := format.NewSchema(p.elements, readableDepth)
+	if err != nil {
+		return p, err
+	}
+	p.names = &leafFinder{declared: p.declared, stored: stored}
+	p.columns, err = o.columns(shred.Columns(p.declared, stored), p.names)
+	return p, err
+}
 
 func (o *WriteOptions) check() error {
 	for _, option := range []struct {
@@ -184,32 +212,4 @@ func (o *WriteOptions) order(leaf *format.Node) format.ColumnOrder {
 		return format.IEEE754TotalOrder
 	}
 	return format.TypeDefinedOrder
-}
-
-// A leafFinder resolves the column names in options. It does no work until asked.
-type leafFinder struct {
-	declared *arrow.Schema
-	stored   *format.Schema
-	tree     *schema.Tree
-}
-
-// find returns the leaves that a name stands for, and the depth of what it names.
-func (f *leafFinder) find(name string) (leaves []int, depth int, err error) {
-	if f.tree == nil {
-		f.tree = schema.FromArrow(f.declared)
-		sources := f.stored.Leaves
-		for _, field := range f.tree.Fields {
-			for _, leaf := range field.Leaves() {
-				leaf.Source, sources = sources[0], sources[1:]
-			}
-		}
-	}
-	path, err := f.tree.Find(name, false)
-	if err != nil {
-		return nil, 0, err
-	}
-	for _, leaf := range path[len(path)-1].Leaves() {
-		leaves = append(leaves, leaf.Source.Column)
-	}
-	return leaves, len(path), nil
 }

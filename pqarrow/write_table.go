@@ -7,7 +7,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/atomicfile"
-	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/write/encode"
 )
 
@@ -21,7 +20,10 @@ func WriteFile(ctx context.Context, path string, table arrow.Table, options *Wri
 	defer func() { _ = file.Abort() }() // the error that led here says more
 	w, err := NewWriter(ctx, file, table.Schema(), options)
 	if err == nil {
-		_ = w.writeTable(table, true) // Close repeats its error
+		defer w.Abort()
+		err = w.writeTable(table, true)
+	}
+	if err == nil {
 		err = w.Close()
 	}
 	if err != nil {
@@ -30,8 +32,17 @@ func WriteFile(ctx context.Context, path string, table arrow.Table, options *Wri
 	return file.Commit()
 }
 
-// tableParts cuts a table wherever one of its columns starts a new chunk.
-func tableParts(table arrow.Table) ([]encode.Part, error) {
+func batchParts(batch arrow.RecordBatch) []encode.Part {
+	part := encode.Part{Columns: make([]encode.Slice, batch.NumCols()), Rows: int(batch.NumRows())}
+	for i, column := range batch.Columns() {
+		part.Columns[i].Data = column.Data()
+	}
+	return []encode.Part{part}
+}
+
+// tableParts cuts a table wherever one of its columns starts a new chunk. It fails if a
+// column is too short.
+func tableParts(table arrow.Table) ([]encode.Part, *BatchError) {
 	type cursor struct {
 		chunks []arrow.Array
 		row    int // in the first of them
@@ -40,7 +51,8 @@ func tableParts(table arrow.Table) ([]encode.Part, error) {
 	for i := range cursors {
 		column := table.Column(i)
 		if int64(column.Len()) < table.NumRows() {
-			return nil, fault.At(fmt.Errorf("it has %d of the table's %d rows", column.Len(), table.NumRows()), "column %q", column.Name())
+			err := fmt.Errorf("it has %d of the table's %d rows", column.Len(), table.NumRows())
+			return nil, &BatchError{Row: int64(column.Len()), Column: column.Name(), Err: err}
 		}
 		cursors[i].chunks = column.Data().Chunks()
 	}

@@ -5,17 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"maps"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/pqarrow/internal/write/encode"
-	"github.com/chevron/chevron/pqarrow/internal/write/shred"
-	"github.com/chevron/chevron/thriftlite/format"
 )
 
 var (
@@ -24,75 +21,64 @@ var (
 	errWriterPanicked = errors.New("an earlier call of the writer ended in a panic")
 )
 
-// readableDepth is the default of Limits.SchemaDepth: we write nothing deeper.
-const readableDepth = 250
-
 // A Writer writes record batches as a Parquet file, in one forward pass. It is
 // not safe for concurrent use, and none of its goroutines outlives a call.
 //
-// The first error sticks: every later call returns it, and no footer is written.
-// End every Writer with [Writer.Close] or [Writer.Abort], since it may retain the
-// dictionaries of its last batch.
+// The first error sticks: every later call returns it, and no footer is written. The
+// exception is a [*BatchError]. End every Writer with [Writer.Close] or [Writer.Abort],
+// since it may retain the dictionaries of its last batch.
 type Writer struct {
-	ctx    context.Context
-	out    *pages.Writer
-	groups *encode.Writer
-	footer footerKeys
+	ctx     context.Context
+	plan    writePlan
+	out     *pages.Writer
+	groups  *encode.Writer
+	footer  footerKeys
+	checker *batchChecker // nil unless bad batches are refused
 
 	schema   *arrow.Schema
 	accepted *arrow.Schema // of the last batch
 	err      error
+	complete bool
 }
 
 // NewWriter starts a file. The context covers the Writer's whole life. The sink
 // may be a pipe: it is written to by one goroutine at a time, and never closed.
 func NewWriter(ctx context.Context, sink io.Writer, s *arrow.Schema, options *WriteOptions) (*Writer, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	o := cmp.Or(options, &WriteOptions{})
-	if err := cmp.Or(ctx.Err(), o.check()); err != nil {
+	plan, err := o.plan(s)
+	if err != nil {
 		return nil, err
 	}
-	w := &Writer{ctx: ctx, schema: s, accepted: s}
-	declared := schema.AsDeclared(s)
-	if err := w.start(sink, declared, o); err != nil {
+	w := &Writer{ctx: ctx, plan: plan, schema: s, accepted: s}
+	if err := w.footer.start(plan.declared, o); err != nil {
 		return nil, err
 	}
-	w.fail(w.footer.start(declared, o))
-	for _, key := range slices.Sorted(maps.Keys(o.Metadata)) {
-		w.fail(w.footer.set(key, o.Metadata[key]))
+	if o.RefuseBadBatches {
+		w.checker = newBatchChecker(s, plan.columns)
 	}
-	if w.err != nil {
-		return nil, w.err
+	if err := w.start(sink, o); err != nil {
+		return nil, err
 	}
 	return w, nil
 }
 
-func (w *Writer) start(sink io.Writer, declared *arrow.Schema, o *WriteOptions) error {
-	elements, err := schema.Elements(declared, o.Int96)
-	if err != nil {
-		return err
-	}
-	stored, err := format.NewSchema(elements, readableDepth)
-	if err != nil {
-		return err
-	}
-	names := &leafFinder{declared: declared, stored: stored}
-	columns, err := o.columns(shred.Columns(declared, stored), names)
-	if err != nil {
-		return err
-	}
-	layout, err := o.layout(names)
+func (w *Writer) start(sink io.Writer, o *WriteOptions) error {
+	layout, err := o.layout(w.plan.names)
 	if err != nil {
 		return err
 	}
 	file := pages.WriterOptions{CreatedBy: cmp.Or(o.CreatedBy, createdBy()), Encryption: o.Encryption}
-	for _, c := range columns {
+	for _, c := range w.plan.columns {
 		file.ColumnOrders = append(file.ColumnOrders, c.Order)
 	}
-	w.out, err = pages.NewWriter(sink, elements, &file)
+	w.out, err = pages.NewWriter(sink, w.plan.elements, &file)
 	if err != nil {
 		return err
 	}
-	w.groups = encode.NewWriter(w.ctx, w.out, columns, layout)
+	w.groups = encode.NewWriter(w.ctx, w.out, w.plan.columns, layout)
 	return nil
 }
 
@@ -105,16 +91,7 @@ func (w *Writer) Schema() *arrow.Schema { return w.schema }
 // The batch must be valid Arrow, with the Writer's names, types and nullability.
 // A column that a reader kept as a dictionary may come in either form.
 func (w *Writer) Write(batch arrow.RecordBatch) error {
-	return w.step(func() error {
-		if err := w.accept(batch.Schema()); err != nil {
-			return err
-		}
-		part := encode.Part{Columns: make([]encode.Slice, batch.NumCols()), Rows: int(batch.NumRows())}
-		for i, column := range batch.Columns() {
-			part.Columns[i].Data = column.Data()
-		}
-		return w.groups.Write(w.ctx, []encode.Part{part}, false)
-	})
+	return w.step(func() error { return w.write(batch.Schema(), batchParts(batch), false) })
 }
 
 // WriteTable is like Write for all of a table's rows. It is faster than a call
@@ -123,19 +100,35 @@ func (w *Writer) WriteTable(table arrow.Table) error { return w.writeTable(table
 
 func (w *Writer) writeTable(table arrow.Table, flush bool) error {
 	return w.step(func() error {
-		if err := w.accept(table.Schema()); err != nil {
-			return err
+		parts, short := tableParts(table)
+		switch {
+		case short == nil:
+			return w.write(table.Schema(), parts, flush)
+		case w.checker != nil:
+			return refused{short}
 		}
-		parts, err := tableParts(table)
-		if err != nil {
-			return err
-		}
-		return w.groups.Write(w.ctx, parts, flush)
+		return fault.At(short.Err, "column %q", short.Column)
 	})
 }
 
+func (w *Writer) write(s *arrow.Schema, parts []encode.Part, flush bool) (err error) {
+	if w.checker != nil {
+		w.groups.Work(func() { err = w.checker.check(s, parts) })
+		if err != nil {
+			return refused{err}
+		}
+	} else if s != w.accepted {
+		if err := schema.CheckBatch(w.schema, s); err != nil {
+			return err
+		}
+		w.accepted = s
+	}
+	return w.groups.Write(w.ctx, parts, flush)
+}
+
 // WriteAll writes every batch of a reader, which it does not release. The
-// reader's error fails the Writer too.
+// reader's error fails the Writer too. It stops at a batch that is refused, and
+// goes on with the next if it is called again.
 func (w *Writer) WriteAll(reader array.RecordReader) error {
 	for w.err == nil && reader.Next() {
 		if err := w.Write(reader.RecordBatch()); err != nil {
@@ -180,6 +173,7 @@ func (w *Writer) Close() error {
 		}
 		return w.out.Close(keys)
 	})
+	w.complete = err == nil
 	w.fail(errWriterClosed)
 	return err
 }
@@ -187,6 +181,10 @@ func (w *Writer) Close() error {
 // Abort gives up the file without a footer, so that no reader takes it for a
 // whole one. After Close it does nothing, so it can be deferred.
 func (w *Writer) Abort() { w.fail(errWriterAborted) }
+
+// refused marks an error that left the Writer as it was. Its type would not do: a sink
+// or a reader may fail with another writer's BatchError.
+type refused struct{ error }
 
 // step runs one of the Writer's calls, and makes its error stick.
 func (w *Writer) step(call func() error) error {
@@ -196,20 +194,20 @@ func (w *Writer) step(call func() error) error {
 	err := errWriterPanicked // stays if the sink panics, so that no footer follows
 	defer func() { w.fail(err) }()
 	err = call()
+	if refusal, ok := errors.AsType[refused](err); ok {
+		err = nil
+		return refusal.error
+	}
 	return err
 }
 
 func (w *Writer) fail(err error) {
-	if w.err == nil && err != nil {
-		w.err = err
-		w.groups.Release()
+	if w.err != nil || err == nil {
+		return
 	}
-}
-
-func (w *Writer) accept(s *arrow.Schema) error {
-	if s == w.accepted {
-		return nil
+	w.err = err
+	w.groups.Release()
+	if w.checker != nil {
+		w.checker.Release()
 	}
-	w.accepted = s
-	return schema.CheckBatch(w.schema, s)
 }

@@ -40,38 +40,46 @@ func declareField(field arrow.Field) arrow.Field {
 // another. Metadata and the names of list items may differ, and a kept column
 // may be dense in one and a dictionary in the other.
 func CheckBatch(file, batch *arrow.Schema) error {
+	column, err := Mismatch(file, batch)
+	if column == "" {
+		return err
+	}
+	return fault.At(err, "column %q", column)
+}
+
+// Mismatch is [CheckBatch] with the column, as the file names it, apart from the cause.
+func Mismatch(file, batch *arrow.Schema) (column string, err error) {
 	if file.NumFields() != batch.NumFields() {
-		return fmt.Errorf("the batch has %d columns, and the writer's schema has %d", batch.NumFields(), file.NumFields())
+		return "", fmt.Errorf("the batch has %d columns, and the writer's schema has %d", batch.NumFields(), file.NumFields())
 	}
 	for i := range file.NumFields() {
 		want, got := file.Field(i), batch.Field(i)
 		if want.Name != got.Name {
-			return fmt.Errorf("column %d is %q in the batch, and %q in the writer's schema", i, got.Name, want.Name)
+			return want.Name, fmt.Errorf("column %d is %q in the batch, and %q in the writer's schema", i, got.Name, want.Name)
 		}
-		if err := checkBatchField(want, got, want.Name); err != nil {
-			return err
+		if column, err := fieldMismatch(want, got, want.Name); err != nil {
+			return column, err
 		}
 	}
-	return nil
+	return "", nil
 }
 
-func checkBatchField(want, got arrow.Field, path string) error {
+func fieldMismatch(want, got arrow.Field, path string) (column string, err error) {
 	if arrowschema.IsKept(want) || arrowschema.IsKept(got) && want.Type.ID() != arrow.DICTIONARY {
 		want.Type, got.Type = denseForm(want.Type), denseForm(got.Type)
 	}
 	if want.Nullable != got.Nullable || !sameOutline(want.Type, got.Type) {
-		err := fmt.Errorf("it is %s in the batch, and %s in the writer's schema", describeField(got), describeField(want))
-		return fault.At(err, "column %q", path)
+		return path, fmt.Errorf("it is %s in the batch, and %s in the writer's schema", describeField(got), describeField(want))
 	}
 	if nested, ok := want.Type.(arrow.NestedType); ok && want.Type.ID() != arrow.EXTENSION {
 		others := got.Type.(arrow.NestedType).Fields()
 		for i, child := range nested.Fields() {
-			if err := checkBatchField(child, others[i], path+"."+child.Name); err != nil {
-				return err
+			if column, err := fieldMismatch(child, others[i], path+"."+child.Name); err != nil {
+				return column, err
 			}
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // sameOutline compares two types but for what their children hold.

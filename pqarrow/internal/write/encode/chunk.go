@@ -15,6 +15,8 @@ type chunkBuilder struct {
 	info   pages.ChunkInfo
 	pages  int
 	values int64 // that are not null
+	// distinct is how many of them differ, or 0 if that is not known.
+	distinct int
 
 	stats  *stats.Accumulator
 	index  stats.IndexBuilder
@@ -78,10 +80,8 @@ func (k *chunkBuilder) addHashes(hashes []uint64) {
 // addDictionary takes the chunk's dictionary page.
 func (k *chunkBuilder) addDictionary(d *dictionary) error {
 	c := k.column
-	if c.holdsText() {
-		if err := checkText(d.plain); err != nil {
-			return err
-		}
+	if err := c.checkPlain(d.plain); err != nil {
+		return err
 	}
 	if c.BloomRate > 0 {
 		k.hashes = stats.AppendHashes(k.hashes, c.Leaf, d.plain)
@@ -120,6 +120,9 @@ func (k *chunkBuilder) finish() {
 		if s := &k.info.Statistics.Value; k.stats.NaNs > 0 && c.Order == format.TypeDefinedOrder {
 			// Spark and DuckDB put NaN above all numbers and ignore its count, so bounds would cost them rows.
 			*s, k.info.ColumnIndex = format.Statistics{NullCount: s.NullCount, NaNCount: s.NaNCount}, nil
+		}
+		if k.distinct > 0 && k.stats.NaNs == 0 {
+			k.info.Statistics.Value.DistinctCount = format.Some(int64(k.distinct))
 		}
 		if c.Leaf.MaxDef > 0 || c.physical() == format.ByteArray {
 			k.info.SizeStatistics = format.Some(k.sizes)

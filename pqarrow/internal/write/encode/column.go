@@ -39,6 +39,9 @@ const (
 
 func (c *Column) physical() format.Type { return c.Leaf.Type.Value }
 
+// keepsDeclared reports whether the leaf's Arrow dictionary is written as it is.
+func (c *Column) keepsDeclared() bool { return c.Declared != nil && c.Dictionary != Never }
+
 func (c *Column) holdsText() bool {
 	kind := c.Leaf.LogicalType.Kind
 	return kind == format.LogicalString || kind == format.LogicalJSON || kind == format.LogicalEnum

@@ -158,6 +158,9 @@ func (e *encoder) finish(w *worker) error {
 			return err
 		}
 	}
+	if e.indexer != nil && e.column.Statistics {
+		e.chunk.distinct = e.indexer.countDistinct()
+	}
 	if e.unnumbered != nil {
 		e.indexer.dropUnused(e.unnumbered)
 	}

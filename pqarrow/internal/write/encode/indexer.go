@@ -1,9 +1,12 @@
 package encode
 
 import (
+	"bytes"
 	"sync"
 
 	"github.com/chevron/chevron/pqarrow/internal/write/shred"
+	"github.com/chevron/chevron/stats"
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // An indexer turns a chunk's values into dictionary indices, for as long as
@@ -16,6 +19,7 @@ type indexer struct {
 	pages   int // that hold indices
 	entries int // that those pages may refer to
 	values  int
+	used    []bool // by entry of a declared dictionary, if there are statistics
 
 	distinct []uint32
 	plain    []byte
@@ -25,7 +29,7 @@ var idleIndexers = sync.Pool{New: func() any { return new(indexer) }}
 
 func newIndexer(c *Column) *indexer {
 	x := idleIndexers.Get().(*indexer)
-	x.column, x.pages, x.entries, x.values = c, 0, 0, 0
+	x.column, x.pages, x.entries, x.values, x.used = c, 0, 0, 0, nil
 	x.dictionary.reset(c.Leaf.Width())
 	return x
 }
@@ -101,16 +105,48 @@ func (x *indexer) loses(p *pageBuilder, last bool) bool {
 // measure finds a page's statistics from the entries that it uses.
 func (x *indexer) measure(p *pageBuilder) {
 	d := &x.dictionary
+	x.distinct = d.appendDistinct(x.distinct[:0], p.indices)
 	if x.column.Declared != nil {
 		p.plainSize = d.plainSize(p.indices)
+		x.used = append(x.used, make([]bool, d.n-len(x.used))...)
+		for _, entry := range x.distinct {
+			x.used[entry] = true
+		}
 	}
-	x.distinct = d.appendDistinct(x.distinct[:0], p.indices)
 	x.plain = d.appendValues(x.plain[:0], x.distinct)
 	if p.stats.Add(x.plain, len(x.distinct)); p.stats.NaNs > 0 {
 		p.stats.Reset() // each NaN counts
 		x.plain = d.appendValues(x.plain[:0], p.indices)
 		p.stats.Add(x.plain, len(p.indices))
 	}
+}
+
+// countDistinct returns how many entries the measured pages use. It is 0 if both float
+// zeros are among them, which some readers take for one value and some for two.
+func (x *indexer) countDistinct() (n int) {
+	d, zeros := &x.dictionary, 0
+	floats := stats.OrderOf(x.column.Leaf, format.TypeDefinedOrder) == stats.Float
+	if !floats && x.column.Declared == nil {
+		return x.entries
+	}
+	for entry := range x.entries {
+		if x.column.Declared != nil && !x.used[entry] {
+			continue
+		}
+		n++
+		if floats && isZero(d.plain[entry*d.width:][:d.width]) {
+			zeros++
+		}
+	}
+	if zeros > 1 {
+		return 0
+	}
+	return n
+}
+
+func isZero(float []byte) bool {
+	last := len(float) - 1
+	return float[last]<<1 == 0 && bytes.Count(float[:last], []byte{0}) == last
 }
 
 // dropUnused leaves the dictionary only the entries that the pages use, in their

@@ -147,7 +147,7 @@ func (p *planner) fit(part *Part, from, n int) int {
 // declared dictionaries of a part, and counts what they add.
 func (p *planner) mergeDictionaries(part *Part) bool {
 	for i, c := range p.columns {
-		if c.Dictionary == Never || c.Declared == nil {
+		if !c.keepsDeclared() {
 			continue
 		}
 		added, ok := p.merges[i].add(c.Column.Dictionary(part.Columns[c.Field].Data), c.Declared)

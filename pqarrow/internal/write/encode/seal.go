@@ -31,10 +31,8 @@ func (p *pageBuilder) seal() {
 
 func (p *pageBuilder) measurePlain() error {
 	c := p.column
-	if c.holdsText() {
-		if err := checkText(p.plain); err != nil {
-			return err
-		}
+	if err := c.checkPlain(p.plain); err != nil {
+		return err
 	}
 	if c.Statistics {
 		p.stats.Add(p.plain, p.values)

@@ -7,6 +7,16 @@ import (
 	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
+var errNotUTF8 = fault.Unsupported("a string is not UTF-8: write the column as binary")
+
+// checkPlain refuses PLAIN values that the leaf's type does not allow.
+func (c *Column) checkPlain(plain []byte) error {
+	if c.holdsText() {
+		return checkText(plain)
+	}
+	return nil
+}
+
 // checkText refuses PLAIN byte arrays that are not all UTF-8. A length under
 // 128 is ASCII, and so parts two values without hiding a fault in either. Only
 // the other lengths have to be stepped over.
@@ -20,7 +30,7 @@ func checkText(plain []byte) error {
 		at += prefix + length
 	}
 	if !valid || !vector.ValidUTF8(plain[from:]) {
-		return fault.Unsupported("a string is not UTF-8: write the column as binary")
+		return errNotUTF8
 	}
 	return nil
 }

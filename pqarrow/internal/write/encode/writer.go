@@ -30,12 +30,13 @@ type Writer struct {
 	columns []*Column
 	planner planner
 	rows    int64
+	totals  []Totals
 }
 
 // NewWriter returns a Writer for the leaves of out's schema.
 func NewWriter(ctx context.Context, out *pages.Writer, columns []*Column, layout Layout) *Writer {
 	return &Writer{
-		Layout: layout, account: layout.Budget.Open(ctx, layout.Threads), out: out, columns: columns,
+		Layout: layout, account: layout.Budget.Open(ctx, layout.Threads), out: out, columns: columns, totals: newTotals(columns),
 		planner: planner{columns: columns, maxRows: layout.RowGroupRows, maxBytes: layout.RowGroupBytes},
 	}
 }
@@ -114,6 +115,7 @@ func (w *Writer) writeChunk(g *rowGroup, leaf int) error {
 	if leaf < len(w.columns) {
 		k := g.encoders[leaf].chunk
 		g.encoders[leaf] = nil
+		w.totals[leaf].add(k)
 		if k.lacksBounds() {
 			// iceberg-go takes a file's bounds from the chunks that have any, and would lose this one's rows.
 			w.out.OmitBounds(leaf)
@@ -145,6 +147,9 @@ func (w *Writer) align(g *rowGroup) error {
 	}
 	return nil
 }
+
+// Work runs a function as one of the budget's workers.
+func (w *Writer) Work(work func()) { w.account.Work(work) }
 
 // Rows returns how many rows the Writer has been given.
 func (w *Writer) Rows() int64 { return w.rows }
