@@ -33,6 +33,7 @@ type ChunkWriter struct {
 	dictionary         *SealedPage
 	pages              []*SealedPage
 	size, values, rows int64
+	memory             int64
 }
 
 // Reset drops any pages, and starts a chunk of a leaf of the file's schema.
@@ -58,7 +59,7 @@ func (c *ChunkWriter) clear() {
 		p.buffer.release()
 	}
 	clear(c.pages)
-	c.dictionary, c.pages, c.size, c.values, c.rows = nil, c.pages[:0], 0, 0, 0
+	c.dictionary, c.pages, c.size, c.values, c.rows, c.memory = nil, c.pages[:0], 0, 0, 0, 0
 }
 
 // WritePage seals a page and appends it.
@@ -78,6 +79,7 @@ func (c *ChunkWriter) Append(page *SealedPage) error {
 	page.owner = nil
 	c.pages = append(c.pages, page)
 	c.size += int64(page.Size())
+	c.memory += page.memory()
 	c.values += int64(page.values)
 	c.rows += int64(page.rows)
 	return nil
@@ -104,12 +106,15 @@ func (c *ChunkWriter) WriteDictionary(plain []byte, entries int) error {
 	if err := c.seal(sealed, &header, nil, plain); err != nil {
 		return err
 	}
-	c.dictionary, c.size = sealed, c.size+int64(sealed.Size())
+	c.dictionary, c.size, c.memory = sealed, c.size+int64(sealed.Size()), c.memory+sealed.memory()
 	return nil
 }
 
 // Size returns the stored bytes of the pages so far, before any encryption.
 func (c *ChunkWriter) Size() int64 { return c.size }
+
+// InUse returns the bytes of memory that the pages so far take.
+func (c *ChunkWriter) InUse() int64 { return c.memory }
 
 // Rows returns the rows in the pages so far.
 func (c *ChunkWriter) Rows() int64 { return c.rows }

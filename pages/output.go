@@ -28,12 +28,22 @@ func (o *output) write(p []byte) {
 	if len(o.pending)+len(p) > gatherSize {
 		o.flush()
 	}
+	if size := len(o.pending) + len(p); size > cap(o.pending) && size > magicSize {
+		o.pending = append(pool.Get(gatherSize, nil)[:0], o.pending...)
+	}
 	o.pending = append(o.pending, p...)
 }
 
 func (o *output) flush() {
 	o.send(o.pending)
 	o.pending = o.pending[:0]
+}
+
+// rest flushes and gives up the buffer, as many files may be open between row groups.
+func (o *output) rest() {
+	o.flush()
+	pool.Put(o.pending)
+	o.pending = nil
 }
 
 func (o *output) send(p []byte) {

@@ -46,6 +46,11 @@ type SealedPage struct {
 // Size returns the page's bytes, with its header.
 func (p *SealedPage) Size() int { return len(p.stored()) }
 
+func (p *SealedPage) memory() int64 {
+	const structBytes = 112
+	return structBytes + int64(cap(p.buffer.data))
+}
+
 func (p *SealedPage) stored() []byte { return p.buffer.data[p.start:] }
 
 // Seal checks, compresses and checksums a page, and keeps none of its slices.

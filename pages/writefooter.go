@@ -96,7 +96,7 @@ func (w *Writer) writeFooter() (err error) {
 		return fault.Unsupported("a footer of %d bytes is past the 2 GiB that readers take", len(footer))
 	}
 	w.out.write(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), w.magic()...))
-	w.out.flush()
+	w.out.rest()
 	return nil
 }
 

@@ -43,6 +43,8 @@ type Writer struct {
 	// The page index waits, encoded, for its place before the footer.
 	columnIndexes, offsetIndexes []byte
 
+	groupBytes int64 // of the footer's row groups, encoded
+
 	locations []format.PageLocation
 	scratch   []byte
 }
@@ -89,6 +91,12 @@ func (w *Writer) Schema() *format.Schema { return w.schema }
 // Offset returns the bytes written so far, those that wait for a flush included.
 func (w *Writer) Offset() int64 { return w.out.offset }
 
+// InUse returns about how many bytes of memory the Writer holds. Most are the metadata and
+// the page index of the row groups so far, which wait for the end of the file.
+func (w *Writer) InUse() int64 {
+	return w.groupBytes + int64(cap(w.columnIndexes)+cap(w.offsetIndexes)+cap(w.out.pending)+cap(w.scratch))
+}
+
 // step runs one of the Writer's calls, and makes its error stick.
 func (w *Writer) step(call func() error) error {
 	switch {
@@ -104,7 +112,10 @@ func (w *Writer) step(call func() error) error {
 // they make up a large write.
 func (w *Writer) Flush() error {
 	return w.step(func() error {
-		w.out.flush()
+		w.out.rest()
+		if w.encryptor != nil {
+			w.encryptor.page = nil
+		}
 		return nil
 	})
 }
@@ -189,6 +200,8 @@ func (w *Writer) endRowGroup(group format.RowGroup) error {
 	w.open = w.open[:0]
 	w.footer.RowGroups = append(w.footer.RowGroups, group)
 	w.footer.NumRows += group.NumRows
+	w.scratch = format.Append(w.scratch[:0], &group)
+	w.groupBytes += int64(len(w.scratch))
 	return nil
 }
 

@@ -85,7 +85,8 @@ type WriteOptions struct {
 	// Threads bounds the goroutines at work, and does not change the bytes
 	// written. The default is GOMAXPROCS, or all the threads of the Budget.
 	Threads int
-	// Budget, if set, is shared with other reads and writes.
+	// Budget, if set, is shared with other reads and writes. When it is short of
+	// memory, row groups end early, so the bytes written can differ from run to run.
 	Budget *Budget
 }
 

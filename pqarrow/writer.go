@@ -157,6 +157,11 @@ func (w *Writer) Written() int64 { return w.out.Offset() }
 // not been compressed yet counts in full.
 func (w *Writer) Buffered() int64 { return w.groups.Buffered() }
 
+// InUse returns the bytes of memory that the Writer holds between calls: the current row
+// group with its dictionaries and their hash tables, which [Writer.Flush] frees, and the
+// metadata of finished row groups. It is what a [Budget] is charged.
+func (w *Writer) InUse() int64 { return w.groups.InUse() }
+
 // Close writes the last row group and the footer. Calling it again returns the
 // same result.
 func (w *Writer) Close() error {

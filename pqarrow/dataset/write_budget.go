@@ -44,9 +44,29 @@ func (w *Writer) admit(o *output) error {
 func (w *Writer) held() int64 {
 	bytes := w.waiting.bytes
 	for _, o := range w.open {
-		bytes += o.buffered
+		bytes += o.fileMemory()
 	}
 	return bytes
+}
+
+// fileMemory returns all that the partition's open file holds, hash tables included.
+func (o *output) fileMemory() int64 {
+	if o.file == nil {
+		return 0
+	}
+	return o.file.InUse()
+}
+
+// leastMetadata is what a file may always keep of its finished row groups.
+const leastMetadata = 256 << 10
+
+// relieve ends a partition's row group. It ends the file too if the metadata that
+// remains would crowd out the next row groups, and so make ever more of itself.
+func (w *Writer) relieve(o *output) error {
+	if err := o.flush(); err != nil || o.fileMemory() <= max(w.opts.Memory/4/int64(len(w.open)), leastMetadata) {
+		return err
+	}
+	return o.commit()
 }
 
 // makeRoom writes out the partitions that hold most, once memory is short. It frees
@@ -56,7 +76,7 @@ func (w *Writer) makeRoom() error {
 		return nil
 	}
 	fullest := slices.Clone(w.outputs)
-	slices.SortStableFunc(fullest, func(a, b *output) int { return cmp.Compare(b.buffered+b.waitingBytes, a.buffered+a.waitingBytes) })
+	slices.SortStableFunc(fullest, func(a, b *output) int { return cmp.Compare(b.fileMemory()+b.waitingBytes, a.fileMemory()+a.waitingBytes) })
 	for _, o := range fullest {
 		if w.held() <= w.opts.Memory-w.opts.Memory/4 {
 			break
@@ -65,7 +85,7 @@ func (w *Writer) makeRoom() error {
 		if o.waiting != nil {
 			err = w.admit(o)
 		} else if o.file != nil {
-			err = o.flush()
+			err = w.relieve(o)
 		}
 		if err != nil {
 			return err

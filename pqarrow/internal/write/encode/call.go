@@ -75,6 +75,7 @@ func (c *call) advance() {
 		if c.started > c.written && !c.account.HasRoom(g.bytes) {
 			break
 		}
+		c.hold(c.held + g.added()) // a guess, until the call ends
 		c.queueLeaves(g)
 		c.started++
 	}
@@ -150,6 +151,7 @@ func (c *call) queueChunks(n int) {
 	}, func() {
 		c.chunks += n
 		if c.chunks >= len(c.columns) {
+			c.hold(c.held - g.added())
 			c.written, c.chunks, g.encoders = c.written+1, 0, nil
 		}
 	})

@@ -22,12 +22,17 @@ type chunkBuilder struct {
 	index  stats.IndexBuilder
 	sizes  format.SizeStatistics
 	hashes []uint64
+	// indexMemory is about what index and info hold for the pages so far.
+	indexMemory int64
 }
 
 func newChunk(c *Column) (*chunkBuilder, error) {
 	k := &chunkBuilder{column: c, stats: stats.NewAccumulator(c.Leaf, c.Order)}
 	return k, k.out.Reset(c.Leaf, c.ChunkOptions)
 }
+
+// indexEntryBytes is a page's counts, and two bounds of the default length.
+const indexEntryBytes = 256
 
 // add takes the next page, once it is sealed.
 func (k *chunkBuilder) add(p *pageBuilder) error {
@@ -51,6 +56,7 @@ func (k *chunkBuilder) add(p *pageBuilder) error {
 	}
 	if c.PageIndex {
 		k.index.Add(p.stats, c.BoundBytes, p.repCounts, p.defCounts)
+		k.indexMemory += indexEntryBytes + 8*int64(len(p.repCounts)+len(p.defCounts))
 	}
 	return k.out.Append(p.sealed)
 }

@@ -1,6 +1,7 @@
 package encode
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -20,29 +21,26 @@ type dictionary struct {
 	words8 wordTable[uint64] // also for the other widths under 8
 	bytes  bytesTable
 
-	padded []uint64
-	packed []byte
-	seen   []bool
+	packed []byte // the entries of words8, if they are narrower than its keys
 }
 
-func (d *dictionary) reset(width int) {
-	d.width, d.n, d.plain, d.packed = width, 0, nil, d.packed[:0]
-	switch {
-	case width == 0 || width > 8:
-		d.bytes.reset(width)
-	case width == 4:
-		d.words4.reset()
-	default:
-		d.words8.reset()
-	}
+// release empties the dictionary, and gives up its memory.
+func (d *dictionary) release() {
+	d.words4.release()
+	d.words8.release()
+	d.bytes.release()
+	d.n, d.plain, d.packed = 0, nil, recycle(d.packed)
 }
 
 // appendIndices appends the indices of n PLAIN values, and adds the new ones.
 func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
+	if n == 0 {
+		return dst
+	}
 	dst, indices := extend(dst, n)
 	switch {
 	case d.width == 0 || d.width > 8:
-		d.bytes.number(indices, plain)
+		d.bytes.number(indices, plain, d.width)
 		d.n, d.plain = len(d.bytes.keys), d.bytes.plain
 	case d.width == 4:
 		d.words4.number(indices, cast.Slice[uint32](plain))
@@ -51,7 +49,10 @@ func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 		d.words8.number(indices, cast.Slice[uint64](plain))
 		d.n, d.plain = len(d.words8.keys), cast.Bytes(d.words8.keys)
 	default:
-		d.words8.number(indices, d.pad(plain, n))
+		words := d.pad(plain, n)
+		d.words8.number(indices, words)
+		recycle(words)
+		d.packed = reserve(d.packed, (len(d.words8.keys)-d.n)*d.width+8)
 		for _, key := range d.words8.keys[d.n:] {
 			d.packed = binary.LittleEndian.AppendUint64(d.packed, key)[:len(d.packed)+d.width]
 		}
@@ -62,8 +63,8 @@ func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 
 // pad widens values of under 8 bytes to words.
 func (d *dictionary) pad(plain []byte, n int) []uint64 {
-	d.padded, _ = extend(d.padded[:0], n)
-	words, width, mask := d.padded, d.width, uint64(1)<<(8*d.width)-1
+	words, _ := extend[uint64](nil, n)
+	width, mask := d.width, uint64(1)<<(8*d.width)-1
 	i := 0
 	for ; len(plain) >= 8; i, plain = i+1, plain[width:] {
 		words[i] = binary.LittleEndian.Uint64(plain) & mask
@@ -78,7 +79,7 @@ func (d *dictionary) pad(plain []byte, n int) []uint64 {
 
 // size returns the bytes of the first n entries.
 func (d *dictionary) size(n int) int {
-	if d.width == 0 {
+	if d.width == 0 && n > 0 {
 		return d.bytes.starts[n]
 	}
 	return n * d.width
@@ -109,6 +110,7 @@ func (d *dictionary) appendValues(dst []byte, indices []uint32) []byte {
 		vector.Gather(values, d.plain, indices, d.width)
 		return dst
 	}
+	dst = reserve(dst, d.plainSize(indices))
 	for _, i := range indices {
 		dst = append(dst, d.bytes.entry(i)...)
 	}
@@ -118,30 +120,25 @@ func (d *dictionary) appendValues(dst []byte, indices []uint32) []byte {
 // appendDistinct appends each of indices at least once, and seldom more.
 func (d *dictionary) appendDistinct(dst, indices []uint32) []uint32 {
 	if d.width > 0 && d.n > len(indices) {
-		return append(dst, indices...) // repeats cost less than a pass over the entries
+		return push(dst, indices...) // repeats cost less than a pass over the entries
 	}
-	d.seen, _ = extend(d.seen[:0], d.n)
-	seen := d.seen
+	seen, _ := extend[byte](nil, d.n)
+	defer recycle(seen)
 	clear(seen)
 	// A small dictionary is soon all seen, and the other indices add nothing.
 	for block := range slices.Chunk(indices, 512+8*d.n) {
 		for _, i := range block {
-			seen[i] = true
+			seen[i] = 1
 		}
-		if !slices.Contains(seen, false) {
+		if bytes.IndexByte(seen, 0) < 0 {
 			break
 		}
 	}
+	dst = reserve(dst, min(d.n, len(indices)))
 	for i, used := range seen {
-		if used {
+		if used != 0 {
 			dst = append(dst, uint32(i))
 		}
 	}
 	return dst
-}
-
-// extend returns s grown by n elements, and those, whose contents are undefined.
-func extend[T any](s []T, n int) (all, added []T) {
-	all = slices.Grow(s, n)[:len(s)+n]
-	return all, all[len(s):]
 }

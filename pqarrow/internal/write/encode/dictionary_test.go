@@ -24,7 +24,8 @@ func TestDictionariesNumberValuesAsAMapDoes(t *testing.T) {
 	for _, width := range []int{0, 1, 3, 4, 7, 8, 12, 15, 16, 32} {
 		// Fibonacci numbers are the strides that the first multiplier spreads worst.
 		for _, stride := range []uint64{1, 40, 40 * 832_040} {
-			d.reset(width)
+			d.release()
+			d.width = width
 			var (
 				want, got []uint32
 				entries   []byte

@@ -8,5 +8,6 @@
 //	Checker   finds the values that all this would fail on, and writes nothing
 //
 // Every cut is decided from the input alone, so the bytes of a file do not
-// depend on the number of threads. Start at [Writer].
+// depend on the number of threads. Only a shared budget that is short of memory
+// ends row groups sooner: see memory.go. Start at [Writer].
 package encode

@@ -14,7 +14,8 @@ type encoder struct {
 	page    *pageBuilder // the one being filled
 	sealing []*sealing   // in order
 	// unnumbered are the pages that wait until it is known which entries the chunk uses.
-	unnumbered []*pageBuilder
+	unnumbered       []*pageBuilder
+	unnumberedMemory int64
 
 	// The last piece's rows and size, by which the next is cut to fit.
 	lastRows, lastSize int
@@ -109,6 +110,7 @@ func (e *encoder) endPage(w *worker, last bool) error {
 	e.page = newPage(e.column, &e.chunk.out)
 	if p.indexed && e.column.DropUnused {
 		e.unnumbered = append(e.unnumbered, p)
+		e.unnumberedMemory += p.memory()
 		return nil
 	}
 	return e.seal(w, p)

@@ -20,20 +20,21 @@ const (
 	firstSlots = 1024
 	// goldenRatio spreads small integers with no collision at all.
 	goldenRatio = 0x9e3779b97f4a7c15
+	// sparseSlots is the size up to which a table is at most a quarter full. Past it,
+	// cache misses cost more than collisions, and it is at most half full.
+	sparseSlots = 1 << 14
 	// longProbe is more steps than chance explains at a load of a quarter.
 	longProbe = 24
 )
 
-func (s *slots) reset() {
+func (s *slots) start() {
 	s.multiplier = goldenRatio
 	s.resize(firstSlots)
 }
 
 func (s *slots) resize(n int) {
-	if cap(s.entries) < n {
-		s.entries = make([]uint32, n)
-	}
-	s.entries, s.shift = s.entries[:n], uint(64-bits.TrailingZeros(uint(n)))
+	s.entries, _ = extend(s.entries[:0], n)
+	s.shift = uint(64 - bits.TrailingZeros(uint(n)))
 	clear(s.entries)
 }
 
@@ -59,11 +60,11 @@ func (s *slots) place(entry int, word uint64) {
 // they are too full, or because the keys defeat the multiplier.
 func (s *slots) renew(entries, probes int) bool {
 	switch n := len(s.entries); {
-	case entries*4 > n && n < 1<<18:
+	case entries*4 > n && n < sparseSlots:
 		s.resize(4 * n)
-	case entries*4 > n:
+	case entries*2 > n:
 		s.resize(2 * n)
-	case probes > longProbe:
+	case probes > longProbe && (entries*4 <= n || probes > 4*longProbe):
 		s.multiplier = rand.Uint64() | 1
 		s.resize(n)
 	default:

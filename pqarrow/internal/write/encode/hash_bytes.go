@@ -10,7 +10,6 @@ import (
 // A bytesTable numbers distinct byte arrays, or values wider than 8 bytes.
 type bytesTable struct {
 	slots
-	width  int // 0 if values have a length prefix
 	keys   []bytesKey
 	plain  []byte
 	starts []int // of each entry in plain, and then the end
@@ -55,25 +54,29 @@ func (k bytesKey) word(multiplier uint64) uint64 {
 	return k.lo + (k.hi^k.hi>>32)*multiplier
 }
 
-func (t *bytesTable) reset(width int) {
-	t.slots.reset()
-	t.width, t.keys, t.plain, t.starts = width, t.keys[:0], t.plain[:0], append(t.starts[:0], 0)
+func (t *bytesTable) release() {
+	t.entries, t.keys, t.plain, t.starts = recycle(t.entries), recycle(t.keys), recycle(t.plain), recycle(t.starts)
 }
 
 // entry returns an entry as PLAIN.
 func (t *bytesTable) entry(i uint32) []byte { return t.plain[t.starts[i]:t.starts[i+1]] }
 
-// number sets dst to the entries of PLAIN values, and adds those that are new.
-func (t *bytesTable) number(dst []uint32, plain []byte) {
+// number sets dst to the entries of PLAIN values, and adds those that are new. The
+// width is 0 if they have a length prefix.
+func (t *bytesTable) number(dst []uint32, plain []byte, width int) {
+	if len(t.keys) == 0 {
+		t.start()
+		t.starts = push(t.starts, 0)
+	}
 	for len(dst) > 0 {
-		stored, value := plain[:t.width], plain[:t.width]
-		if t.width == 0 {
+		stored, value := plain[:width], plain[:width]
+		if width == 0 {
 			stored = plain[:prefix+binary.LittleEndian.Uint32(plain)]
 			value = stored[prefix:]
 		}
 		dst[0] = t.probe(keyOf(value), stored)
 		dst, plain = dst[1:], plain[len(stored):]
-		if t.width == 0 && len(value) < 16 {
+		if width == 0 && len(value) < 16 {
 			n, size := t.hits(dst, plain)
 			dst, plain = dst[n:], plain[size:]
 		}
@@ -112,9 +115,9 @@ func (t *bytesTable) probe(key bytesKey, stored []byte) uint32 {
 		}
 	}
 	entry := uint32(len(t.keys))
-	t.entries[slot], t.keys = entry, append(t.keys, key)
-	t.plain = append(t.plain, stored...)
-	t.starts = append(t.starts, len(t.plain))
+	t.entries[slot], t.keys = entry, append(reserve(t.keys, 1), key)
+	t.plain = push(t.plain, stored...)
+	t.starts = append(reserve(t.starts, 1), len(t.plain))
 	if t.renew(len(t.keys), probes) {
 		for i, key := range t.keys[1:] {
 			t.place(i+1, key.word(t.multiplier))

@@ -6,15 +6,13 @@ type wordTable[K uint32 | uint64] struct {
 	keys []K
 }
 
-func (t *wordTable[K]) reset() {
-	t.slots.reset()
-	t.keys = t.keys[:0]
-}
+func (t *wordTable[K]) release() { t.entries, t.keys = recycle(t.entries), recycle(t.keys) }
 
-// number sets dst to the entries of values, and adds those that are new.
+// number sets dst to the entries of one value or more, and adds those that are new.
 func (t *wordTable[K]) number(dst []uint32, values []K) {
-	if len(t.keys) == 0 && len(values) > 0 {
-		t.keys = append(t.keys, values[0])
+	if len(t.keys) == 0 {
+		t.start()
+		t.keys = push(t.keys, values[0])
 	}
 	for i := 0; ; i++ {
 		if i += t.hits(dst[i:], values[i:]); i == len(values) {
@@ -52,7 +50,7 @@ func (t *wordTable[K]) probe(key K) uint32 {
 		return 0
 	}
 	entry := uint32(len(t.keys))
-	t.entries[slot], t.keys = entry, append(t.keys, key)
+	t.entries[slot], t.keys = entry, append(reserve(t.keys, 1), key)
 	if t.renew(len(t.keys), probes) {
 		for i, key := range t.keys[1:] {
 			t.place(i+1, uint64(key))

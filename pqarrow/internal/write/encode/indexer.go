@@ -2,7 +2,6 @@ package encode
 
 import (
 	"bytes"
-	"sync"
 
 	"github.com/chevron/chevron/pqarrow/internal/write/shred"
 	"github.com/chevron/chevron/stats"
@@ -20,32 +19,32 @@ type indexer struct {
 	entries int // that those pages may refer to
 	values  int
 	used    []bool // by entry of a declared dictionary, if there are statistics
-
-	distinct []uint32
-	plain    []byte
 }
 
-var idleIndexers = sync.Pool{New: func() any { return new(indexer) }}
-
 func newIndexer(c *Column) *indexer {
-	x := idleIndexers.Get().(*indexer)
-	x.column, x.pages, x.entries, x.values, x.used = c, 0, 0, 0, nil
-	x.dictionary.reset(c.Leaf.Width())
-	return x
+	return &indexer{column: c, dictionary: dictionary{width: c.Leaf.Width()}}
 }
 
 func (x *indexer) release() {
 	x.source.set(nil)
-	x.column = nil
-	if cap(x.dictionary.plain)+cap(x.plain)+4*cap(x.source.entries) <= keptBytes {
-		idleIndexers.Put(x)
-	}
+	x.source.entries = recycle(x.source.entries)
+	x.dictionary.release()
 }
 
-// add appends a piece's values to a page, as indices.
+// deferredBytes is how much of a chunk's first page waits as PLAIN, where it takes less
+// than a table would. So the many short chunks of wide or partitioned data have a table
+// only for a moment, one after the other.
+const deferredBytes = 256 << 10
+
+// add appends a piece's values to a page.
 func (x *indexer) add(w *worker, p *pageBuilder, piece *shred.Piece) (err error) {
 	x.values += piece.Values
 	p.plainSize += piece.Size
+	if x.dictionary.n == 0 && piece.Dictionary == nil && p.plainSize <= deferredBytes && p.rows+piece.Rows < x.column.PageRows {
+		p.addPlain(piece, false)
+		return nil
+	}
+	x.numberDeferred(p)
 	if piece.Dictionary != nil {
 		p.indices, err = x.translate(w, p.indices, piece.Indices)
 		return err
@@ -54,9 +53,17 @@ func (x *indexer) add(w *worker, p *pageBuilder, piece *shred.Piece) (err error)
 	return nil
 }
 
+func (x *indexer) numberDeferred(p *pageBuilder) {
+	if len(p.staged) > 0 {
+		p.indices = x.dictionary.appendIndices(p.indices, p.staged, p.values)
+		p.plain, p.staged = nil, recycle(p.staged)
+	}
+}
+
 // endPage readies a page for sealing, and reports whether the dictionary goes
 // on. If that is given up, the page gets its values back.
 func (x *indexer) endPage(p *pageBuilder, last bool) bool {
+	x.numberDeferred(p)
 	d := &x.dictionary
 	if x.column.Declared == nil && x.loses(p, last) {
 		p.staged = d.appendValues(p.staged, p.indices)
@@ -105,20 +112,23 @@ func (x *indexer) loses(p *pageBuilder, last bool) bool {
 // measure finds a page's statistics from the entries that it uses.
 func (x *indexer) measure(p *pageBuilder) {
 	d := &x.dictionary
-	x.distinct = d.appendDistinct(x.distinct[:0], p.indices)
+	distinct := d.appendDistinct(nil, p.indices)
+	defer recycle(distinct)
 	if x.column.Declared != nil {
 		p.plainSize = d.plainSize(p.indices)
 		x.used = append(x.used, make([]bool, d.n-len(x.used))...)
-		for _, entry := range x.distinct {
+		for _, entry := range distinct {
 			x.used[entry] = true
 		}
 	}
-	x.plain = d.appendValues(x.plain[:0], x.distinct)
-	if p.stats.Add(x.plain, len(x.distinct)); p.stats.NaNs > 0 {
+	plain := d.appendValues(nil, distinct)
+	p.stats.Add(plain, len(distinct))
+	if p.stats.NaNs > 0 {
 		p.stats.Reset() // each NaN counts
-		x.plain = d.appendValues(x.plain[:0], p.indices)
-		p.stats.Add(x.plain, len(p.indices))
+		plain = d.appendValues(plain[:0], p.indices)
+		p.stats.Add(plain, len(p.indices))
 	}
+	recycle(plain)
 }
 
 // countDistinct returns how many entries the measured pages use. It is 0 if both float

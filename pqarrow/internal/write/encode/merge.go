@@ -12,11 +12,12 @@ import (
 type merge struct {
 	last      held
 	positions map[string]int // of the entries, once it has changed
+	memory    int64          // of positions
 }
 
 func (m *merge) reset() {
 	m.last.set(nil)
-	m.positions = nil
+	m.positions, m.memory = nil, 0
 }
 
 // add takes the dictionary of the next rows, which may be nil, and returns about
@@ -58,6 +59,7 @@ func (m *merge) enter(entries arrow.ArrayData) bool {
 		if !known {
 			position = len(m.positions)
 			m.positions[string(key)] = position
+			m.memory += mergedEntryBytes + int64(len(key))
 		}
 		inOrder, last = inOrder && position >= last, position
 	}

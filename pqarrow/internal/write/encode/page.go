@@ -1,8 +1,6 @@
 package encode
 
 import (
-	"sync"
-
 	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/pages"
@@ -36,34 +34,20 @@ type pageBuilder struct {
 	repCounts, defCounts []int64
 	plainSize            int
 	hashes               []uint64
-	encoded              []byte
 }
-
-var idlePages = sync.Pool{New: func() any { return new(pageBuilder) }}
 
 func newPage(c *Column, out *pages.ChunkWriter) *pageBuilder {
-	p := idlePages.Get().(*pageBuilder)
-	*p = pageBuilder{
-		column: c, out: out, stats: stats.NewAccumulator(c.Leaf, c.Order),
-		rep: p.rep[:0], def: p.def[:0], indices: p.indices[:0], staged: p.staged[:0],
-		repCounts: p.repCounts[:0], defCounts: p.defCounts[:0], hashes: p.hashes[:0], encoded: p.encoded[:0],
-	}
-	return p
+	return &pageBuilder{column: c, out: out, stats: stats.NewAccumulator(c.Leaf, c.Order)}
 }
 
-// keptBytes is the largest buffer worth keeping for reuse.
-const keptBytes = 16 << 20
-
 func (p *pageBuilder) release() {
-	p.column, p.out, p.plain, p.sealed = nil, nil, nil, nil
-	if cap(p.staged)+cap(p.encoded)+cap(p.rep) <= keptBytes {
-		idlePages.Put(p)
-	}
+	p.rep, p.def, p.indices, p.staged, p.hashes = recycle(p.rep), recycle(p.def), recycle(p.indices), recycle(p.staged), recycle(p.hashes)
+	p.plain = nil
 }
 
 // addLevels counts a piece in, after its values have been added.
 func (p *pageBuilder) addLevels(piece *shred.Piece) {
-	p.rep = append(p.rep, piece.Rep...)
+	p.rep = push(p.rep, piece.Rep...)
 	if p.values < p.levels || piece.Values < piece.Levels {
 		if p.column.Leaf.MaxDef == 1 {
 			p.addDefinedBits(piece)
@@ -90,7 +74,7 @@ func (p *pageBuilder) addDefinitions(piece *shred.Piece) {
 	var highest []uint8
 	p.def, highest = extend(p.def, p.levels+piece.Levels-len(piece.Def)-len(p.def))
 	vector.Fill(highest, []byte{p.column.Leaf.MaxDef})
-	p.def = append(p.def, piece.Def...)
+	p.def = push(p.def, piece.Def...)
 }
 
 // addPlain adds a piece's values. Those that are all of the page are borrowed.
@@ -103,7 +87,7 @@ func (p *pageBuilder) addPlain(piece *shred.Piece, whole bool) {
 		p.staged, _ = extend(p.staged, bitmap.Size(p.values+piece.Values)-len(p.staged))
 		bitmap.Copy(p.staged, p.values, piece.Plain, 0, piece.Values)
 	default:
-		p.staged = append(p.staged, piece.Plain...)
+		p.staged = push(p.staged, piece.Plain...)
 	}
 	p.plain = p.staged
 }
@@ -111,7 +95,7 @@ func (p *pageBuilder) addPlain(piece *shred.Piece, whole bool) {
 // own copies what the page has borrowed, so that it can wait for another thread.
 func (p *pageBuilder) own() {
 	if p.borrowed {
-		p.staged = append(p.staged, p.plain...)
+		p.staged = push(p.staged, p.plain...)
 		p.plain, p.borrowed = p.staged, false
 	}
 }

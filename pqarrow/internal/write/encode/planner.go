@@ -30,6 +30,7 @@ type segment struct {
 type rowGroup struct {
 	ordinal     int
 	rows, bytes int64
+	maxBytes    int64
 	complete    bool
 
 	// What the current call adds, and its bytes by top-level column.
@@ -73,7 +74,7 @@ func (p *planner) plan(parts []Part, flush bool) (groups []*rowGroup) {
 }
 
 func (p *planner) start(fields int) *rowGroup {
-	p.open = &rowGroup{ordinal: p.groups, weights: make([]int64, fields)}
+	p.open = &rowGroup{ordinal: p.groups, maxBytes: p.maxBytes, weights: make([]int64, fields)}
 	p.groups++
 	if p.merges == nil {
 		p.merges, p.shares = make([]merge, len(p.columns)), make([]int64, fields)
@@ -101,7 +102,7 @@ func (p *planner) take(part *Part, from int) int {
 		return 0
 	}
 	size := p.size(part, from, n)
-	full := size > p.maxBytes-g.bytes
+	full := size > g.maxBytes-g.bytes
 	if full {
 		n = p.fit(part, from, n)
 		size = p.size(part, from, n)
@@ -136,7 +137,7 @@ func (p *planner) size(part *Part, from, n int) (size int64) {
 // fit returns how many of n rows the open group has the bytes for.
 func (p *planner) fit(part *Part, from, n int) int {
 	g := p.open
-	n = sort.Search(n, func(i int) bool { return p.size(part, from, i+1) > p.maxBytes-g.bytes })
+	n = sort.Search(n, func(i int) bool { return p.size(part, from, i+1) > g.maxBytes-g.bytes })
 	if g.rows == 0 {
 		return max(n, 1)
 	}

@@ -9,7 +9,20 @@ import (
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
-var idleEncoders = sync.Pool{New: func() any { return new(encoding.Encoder) }}
+// A sealer is the scratch memory for sealing one page.
+type sealer struct {
+	encoder encoding.Encoder
+	encoded []byte
+}
+
+var idleSealers = sync.Pool{New: func() any { return new(sealer) }}
+
+func (s *sealer) release() {
+	s.encoded = s.encoded[:0]
+	if cap(s.encoded) <= keptBytes {
+		idleSealers.Put(s)
+	}
+}
 
 // seal measures, encodes and compresses the page. It touches nothing else of
 // its chunk's, so the values of an indexed page must have been measured already.
@@ -22,8 +35,10 @@ func (p *pageBuilder) seal() {
 	}
 	p.measureLevels()
 	data := pages.DataPage{NumValues: p.levels, NumNulls: p.levels - p.values, NumRows: p.rows}
-	p.encodeLevels(&data)
-	p.err = p.encodeValues(&data)
+	s := idleSealers.Get().(*sealer)
+	defer s.release()
+	s.encodeLevels(p, &data)
+	p.err = s.encodeValues(p, &data)
 	if p.err == nil {
 		p.sealed, p.err = p.out.Seal(&data)
 	}
@@ -38,7 +53,7 @@ func (p *pageBuilder) measurePlain() error {
 		p.stats.Add(p.plain, p.values)
 	}
 	if c.BloomRate > 0 {
-		p.hashes = stats.AppendHashes(p.hashes, c.Leaf, p.plain)
+		p.hashes = stats.AppendHashes(reserve(p.hashes, p.values), c.Leaf, p.plain)
 	}
 	p.plainSize = len(p.plain)
 	return nil
@@ -73,44 +88,42 @@ func countLevels(counts []int64, levels []uint8, highest uint8, n int, known uin
 	return counts
 }
 
-func (p *pageBuilder) encodeLevels(data *pages.DataPage) {
+func (s *sealer) encodeLevels(p *pageBuilder, data *pages.DataPage) {
 	leaf := p.column.Leaf
 	if leaf.MaxRep > 0 {
-		p.encoded = encoding.AppendLevels(p.encoded, p.rep, leaf.MaxRep)
+		s.encoded = encoding.AppendLevels(s.encoded, p.rep, leaf.MaxRep)
 	}
-	split := len(p.encoded)
+	split := len(s.encoded)
 	switch {
 	case leaf.MaxDef == 0:
 	case p.values == p.levels:
-		p.encoded = encoding.AppendLevelRun(p.encoded, leaf.MaxDef, p.levels, leaf.MaxDef)
+		s.encoded = encoding.AppendLevelRun(s.encoded, leaf.MaxDef, p.levels, leaf.MaxDef)
 	case leaf.MaxDef == 1:
-		p.encoded = encoding.AppendLevelBits(p.encoded, p.def, 0, p.levels)
+		s.encoded = encoding.AppendLevelBits(s.encoded, p.def, 0, p.levels)
 	default:
-		p.encoded = encoding.AppendLevels(p.encoded, p.def, leaf.MaxDef)
+		s.encoded = encoding.AppendLevels(s.encoded, p.def, leaf.MaxDef)
 	}
-	data.Rep, data.Def = p.encoded[:split], p.encoded[split:]
+	data.Rep, data.Def = s.encoded[:split], s.encoded[split:]
 }
 
-func (p *pageBuilder) encodeValues(data *pages.DataPage) (err error) {
-	c, start := p.column, len(p.encoded)
+func (s *sealer) encodeValues(p *pageBuilder, data *pages.DataPage) (err error) {
+	c, start := p.column, len(s.encoded)
 	data.Encoding = c.Encoding
 	switch {
 	case p.indexed:
 		data.Encoding = format.RLEDictionary
-		p.encoded = encoding.AppendIndices(p.encoded, p.indices, p.entries)
+		s.encoded = encoding.AppendIndices(s.encoded, p.indices, p.entries)
 	case c.physical() == format.Boolean:
-		p.encoded = encoding.AppendBooleans(p.encoded, c.Encoding, p.plain, p.values)
+		s.encoded = encoding.AppendBooleans(s.encoded, c.Encoding, p.plain, p.values)
 	case c.Encoding == format.Plain:
 		data.Values = p.plain
 		return nil
 	default:
-		encoder := idleEncoders.Get().(*encoding.Encoder)
-		defer idleEncoders.Put(encoder)
-		p.encoded, err = encoder.Append(p.encoded, c.Encoding, c.physical(), c.Leaf.Width(), p.plain)
+		s.encoded, err = s.encoder.Append(s.encoded, c.Encoding, c.physical(), c.Leaf.Width(), p.plain)
 		if err != nil {
 			return err
 		}
 	}
-	data.Values = p.encoded[start:]
+	data.Values = s.encoded[start:]
 	return nil
 }

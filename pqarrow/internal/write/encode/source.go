@@ -31,11 +31,10 @@ func (h *held) set(data arrow.ArrayData) bool {
 	return true
 }
 
-// A arrowDictionary maps an Arrow dictionary's entries to the chunk's.
+// An arrowDictionary maps an Arrow dictionary's entries to the chunk's.
 type arrowDictionary struct {
 	held
-	entries        []uint32
-	missing, found []uint32
+	entries []uint32
 }
 
 const unmapped = math.MaxUint32
@@ -52,7 +51,7 @@ func (x *indexer) adopt(w *worker, dictionary arrow.ArrayData) error {
 	if x.column.Declared == nil {
 		return nil
 	}
-	s.missing = shred.AppendEntries(s.missing[:0], dictionary)
+	w.missing = shred.AppendEntries(w.missing[:0], dictionary)
 	return x.enterMissing(w)
 }
 
@@ -64,10 +63,10 @@ func (x *indexer) translate(w *worker, dst, indices []uint32) ([]uint32, error) 
 	if _, highest := vector.MinMax(translated); highest != unmapped {
 		return dst, nil
 	}
-	s.missing = s.missing[:0]
+	w.missing = w.missing[:0]
 	for _, index := range indices {
 		if s.entries[index] == unmapped {
-			s.entries[index], s.missing = 0, append(s.missing, index)
+			s.entries[index], w.missing = 0, append(w.missing, index)
 		}
 	}
 	err := x.enterMissing(w)
@@ -77,13 +76,13 @@ func (x *indexer) translate(w *worker, dst, indices []uint32) ([]uint32, error) 
 
 func (x *indexer) enterMissing(w *worker) error {
 	s := &x.source
-	plain, err := w.entries.Entries(x.column.Column, s.data, s.missing)
+	plain, err := w.entries.Entries(x.column.Column, s.data, w.missing)
 	if err != nil {
 		return err
 	}
-	s.found = x.dictionary.appendIndices(s.found[:0], plain, len(s.missing))
-	for i, index := range s.missing {
-		s.entries[index] = s.found[i]
+	w.found = x.dictionary.appendIndices(w.found[:0], plain, len(w.missing))
+	for i, index := range w.missing {
+		s.entries[index] = w.found[i]
 	}
 	return nil
 }

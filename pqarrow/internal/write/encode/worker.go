@@ -14,6 +14,8 @@ type worker struct {
 	call     *call
 	shredder shred.Shredder
 	entries  shred.Shredder // for a dictionary's entries, while a piece is in use
+
+	missing, found []uint32 // entries of an Arrow dictionary, and what they are in the chunk's
 }
 
 var idleWorkers = sync.Pool{New: func() any { return new(worker) }}

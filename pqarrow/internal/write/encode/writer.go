@@ -48,6 +48,18 @@ const bytesPerThread = 128 << 10
 // it writes the last one too. After an error the Writer holds nothing, and must
 // not be used.
 func (w *Writer) Write(ctx context.Context, parts []Part, flush bool) error {
+	w.limitGroups()
+	err := w.encode(ctx, parts, flush)
+	if err == nil && w.mustGiveWay() {
+		err = w.encode(ctx, nil, true)
+	}
+	if err != nil {
+		w.Release()
+	}
+	return err
+}
+
+func (w *Writer) encode(ctx context.Context, parts []Part, flush bool) error {
 	c := &call{Writer: w, ctx: ctx, groups: w.planner.plan(parts, flush)}
 	for _, part := range parts {
 		w.rows += int64(part.Rows)
@@ -62,29 +74,29 @@ func (w *Writer) Write(ctx context.Context, parts []Part, flush bool) error {
 		g.segments = nil
 		clear(g.weights)
 	}
+	if err == nil && (flush || c.written > 0) {
+		err = w.out.Flush()
+	}
 	if err != nil {
 		for _, g := range c.groups {
 			g.release()
 		}
-		w.Release()
 		return err
 	}
-	if w.Budget != nil {
-		buffered := w.Buffered()
-		w.account.Charge(buffered - w.held)
-		w.held = buffered
-	}
-	if flush || c.written > 0 {
-		return w.out.Flush()
-	}
+	w.hold(w.memory())
 	return nil
 }
 
 // work estimates the bytes that a call has to encode for the group.
-func (g *rowGroup) work() (bytes int64) {
+func (g *rowGroup) work() int64 {
 	if g.complete {
 		return g.bytes
 	}
+	return g.added()
+}
+
+// added returns the Arrow bytes of the rows that the current call adds.
+func (g *rowGroup) added() (bytes int64) {
 	for _, weight := range g.weights {
 		bytes += weight
 	}
@@ -172,6 +184,7 @@ func (w *Writer) Release() {
 	}
 	w.planner.end()
 	w.account.Close()
+	w.held = 0
 }
 
 func (g *rowGroup) release() {
