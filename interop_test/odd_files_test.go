@@ -56,6 +56,12 @@ func TestSparksLegacyCalendar(t *testing.T) {
 			got := read(t, path, pqarrow.ReadOptions{Open: &pqarrow.OpenOptions{LegacyZone: c.zone}})
 			sameValues(t, want, got)
 			sameValues(t, want, spark.read(t, write(t, got, nil)))
+
+			copied := scratch(t, "copy.parquet")
+			tell(t, peer.Spark, "legacy_calendar.copy", path, copied)
+			sameValues(t, want, read(t, copied, pqarrow.ReadOptions{Open: &pqarrow.OpenOptions{LegacyZone: c.zone}}))
+			_, err := runChevron(t, "verify", path, copied)
+			check(t, err)
 		})
 	}
 }

@@ -144,6 +144,7 @@ func matrixWriters() []matrixWriter {
 		}},
 		{"fastparquet", "struct list structs float16 decimal9 decimal18 decimal38 date time fixed", "float32 float64 timestamp", []matrixFile{
 			{"plain", denseSource, withFastparquet(options{})},
+			{"required times", denseSource, withFastparquet(options{"required_times": true})},
 			{"categoricals", dictionarySource, withFastparquet(options{})},
 		}},
 		{"arrow-go", "", "float16 decimal9 decimal18 decimal38 uint32 uint64 list structs", []matrixFile{

@@ -10,12 +10,14 @@ import (
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // TrimOptions say which dictionaries [TrimDictionaries] trims. Nil and the zero
 // value trim those that a reader kept.
 type TrimOptions struct {
-	// Declared trims the dictionaries that the schema declares too.
+	// Declared trims the dictionaries that the schema declares too, and drops the
+	// field metadata in which Polars lists the values of an enum.
 	Declared bool
 }
 
@@ -31,7 +33,10 @@ type TrimOptions struct {
 // caller releases both.
 func TrimDictionaries(reader array.RecordReader, options *TrimOptions) array.RecordReader {
 	declared := cmp.Or(options, &TrimOptions{}).Declared
-	r := &trimmedReader{source: reader}
+	r := &trimmedReader{source: reader, schema: reader.Schema()}
+	if declared {
+		r.schema, r.lostKeys = schema.WithoutEntryLists(r.schema)
+	}
 	r.trimmer = arrays.NewTrimmer(reader.Schema(), arrowschema.Trimmed(declared), func() (arrow.RecordBatch, error) {
 		if reader.Next() {
 			return reader.RecordBatch(), nil
@@ -46,12 +51,14 @@ func TrimDictionaries(reader array.RecordReader, options *TrimOptions) array.Rec
 type trimmedReader struct {
 	references atomic.Int64
 	source     array.RecordReader
+	schema     *arrow.Schema
+	lostKeys   bool // schema lacks some of the source's
 	trimmer    *arrays.Trimmer
 	batch      arrow.RecordBatch
 	err        error
 }
 
-func (r *trimmedReader) Schema() *arrow.Schema          { return r.source.Schema() }
+func (r *trimmedReader) Schema() *arrow.Schema          { return r.schema }
 func (r *trimmedReader) RecordBatch() arrow.RecordBatch { return r.batch }
 func (r *trimmedReader) Record() arrow.RecordBatch      { return r.batch }
 func (r *trimmedReader) Retain()                        { r.references.Add(1) }
@@ -60,6 +67,11 @@ func (r *trimmedReader) Next() bool {
 	r.dropBatch()
 	if r.err == nil {
 		r.batch, r.err = r.trimmer.Next()
+	}
+	if r.err == nil && r.lostKeys {
+		trimmed := r.batch
+		r.batch = arrays.WithSchema(trimmed, r.schema)
+		trimmed.Release()
 	}
 	return r.err == nil
 }

@@ -67,6 +67,11 @@ var (
 	floats       = byLeaf("floats", func(l leafFacts) bool { return l.order.isFloat() })
 	halfFloats   = annotated("float16", format.LogicalFloat16)
 	timestamps   = annotated("timestamps", format.LogicalTimestamp)
+	// pandas' times have 64 bits, and NaT is the least of them.
+	requiredTimes = byLeaf("required timestamps and 64-bit times", func(l leafFacts) bool {
+		kind := l.leaf.Annotation().Kind
+		return l.leaf.MaxDef == 0 && l.leaf.Type.Value != format.Int32 && (kind == format.LogicalTimestamp || kind == format.LogicalTime)
+	})
 
 	inList   = byLeaf("under a list", func(l leafFacts) bool { return l.leaf.MaxRep > 0 })
 	inStruct = byLeaf("under a nullable struct", func(l leafFacts) bool {

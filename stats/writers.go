@@ -130,6 +130,7 @@ var writers = [...]writer{
 	createdby.Fastparquet: {"fastparquet", tested, []writerFault{
 		{Bounds, everywhere, version{2022}, read, "writes them even when it failed to compute them"},
 		{Bounds, dictionaries, unfixed, tested, "goes by the order of the categories"},
+		{Bounds, requiredTimes, unfixed, tested, "stores NaT as the least integer, and leaves it out"},
 	}},
 
 	createdby.Trino: {"Trino", read, []writerFault{
@@ -159,6 +160,7 @@ var writers = [...]writer{
 	createdby.Unknown: {"an unknown writer", tested, []writerFault{
 		{Bounds, unsigned.or(floats).or(byteDecimals), unfixed, tested, likeOthers},
 		{Bounds, dictionaries.and(onlyDeprecated), unfixed, tested, likeOthers},
+		{Bounds, requiredTimes.and(onlyDeprecated), unfixed, tested, likeOthers},
 		{Exactness, everywhere, unfixed, tested, likeOthers},
 		{NullCount, everywhere, unfixed, tested, likeOthers},
 		{PageIndex, everywhere, unfixed, tested, likeOthers},

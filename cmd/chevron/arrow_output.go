@@ -1,14 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/spf13/cobra"
 
-	"github.com/chevron/chevron/internal/arrowkit/arrays"
-	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/internal/arrowkit/ipcfile"
+	"github.com/chevron/chevron/pqarrow"
 )
 
 func dropUnusedFlag(cmd *cobra.Command, drop *bool) {
@@ -22,24 +23,37 @@ func (r *rows) writeArrow(sink io.Writer, format fileFormat, dropUnused bool) er
 	if format == arrowFile {
 		create = ipcfile.NewFileWriter
 	}
+	if !r.whole || dropUnused {
+		trimmed := r.trimmed(dropUnused)
+		defer trimmed.Release()
+		r = &rows{schema: trimmed.Schema(), next: func() (arrow.RecordBatch, error) {
+			if trimmed.Next() {
+				return trimmed.RecordBatch(), nil
+			}
+			return nil, cmp.Or(trimmed.Err(), io.EOF)
+		}}
+	}
 	w, err := create(sink, r.schema)
 	if err != nil {
 		return err
 	}
 	defer w.Release()
-	if r.whole && !dropUnused {
-		return r.writeTo(w)
-	}
-	trimmer := arrays.NewTrimmer(r.schema, arrowschema.Trimmed(dropUnused), r.next)
-	defer trimmer.Release()
-	trimmed := rows{next: trimmer.Next}
-	return trimmed.writeTo(releasing{w})
+	return r.writeTo(w)
 }
 
-// releasing is a writer that owns the batches it is given.
-type releasing struct{ batchWriter }
-
-func (w releasing) Write(batch arrow.RecordBatch) error {
-	defer batch.Release()
-	return w.batchWriter.Write(batch)
+// trimmed returns the rows without the dictionary entries that none of them uses.
+func (r *rows) trimmed(declared bool) array.RecordReader {
+	source := array.ReaderFromIter(r.schema, func(yield func(arrow.RecordBatch, error) bool) {
+		for {
+			batch, err := r.next()
+			if err == nil {
+				batch.Retain() // the reader releases it
+			}
+			if err == io.EOF || !yield(batch, err) { //nolint:errorlint // a wrapped one is a failure
+				return
+			}
+		}
+	})
+	defer source.Release()
+	return pqarrow.TrimDictionaries(source, &pqarrow.TrimOptions{Declared: declared})
 }

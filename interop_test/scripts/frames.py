@@ -1,6 +1,7 @@
 """pandas frames, whose indexes and types live in a file's metadata."""
 
 import pandas as pd
+import pyarrow as pa
 
 ROWS = 300
 
@@ -59,3 +60,25 @@ def write_numbers(path: str, value: int, bits: int) -> None:
 def assert_merged(paths: list[str], merged_path: str) -> None:
     want = pd.concat([pd.read_parquet(path) for path in paths], ignore_index=True)
     pd.testing.assert_frame_equal(pd.read_parquet(merged_path), want, check_exact=True)
+
+
+def write_units(path: str, fine: bool) -> None:
+    """Write dtypes that name a unit. The fine ones have values that the others cannot hold."""
+    types = ([pa.duration("ns"), pa.time64("us"), pa.timestamp("ms"), pa.timestamp("ns", "Europe/Paris")] if fine else
+             [pa.duration("s"), pa.time32("ms"), pa.timestamp("s"), pa.timestamp("us", "Europe/Paris")])
+    frame = pd.DataFrame({f"c{i}": pd.arrays.ArrowExtensionArray(pa.array([1], t)) for i, t in enumerate(types)})
+    frame["big"] = pd.Series([None], dtype="Int64") if fine else pd.Series([(1 << 60) + 1])
+    frame["flag"] = pd.Series([None], dtype="boolean") if fine else pd.Series([True])
+    if fine:
+        frame["more"] = pd.Series([(1 << 60) + 1], dtype="Int64")
+    frame.to_parquet(path)
+
+
+def assert_merged_units(paths: list[str], merged_path: str) -> None:
+    coarse, fine = (pd.read_parquet(path) for path in paths)
+    want = pd.concat([coarse.reindex(columns=fine.columns).astype(fine.dtypes), fine], ignore_index=True)
+    pd.testing.assert_frame_equal(pd.read_parquet(merged_path), want, check_exact=True)
+
+
+def spans(path: str) -> list[dict[str, int]]:
+    return list(pd.read_parquet(path)["span"])

@@ -4,6 +4,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pyarrow.parquet as pq
+
 import spark_engine
 
 # The days are around a Julian leap day, the change of calendar, and the coming of time zones.
@@ -38,3 +40,8 @@ def write(out: str, zone: str, timestamp_type: str, dictionary: bool) -> None:
     finally:
         for key, value in before.items():
             spark.conf.set(key, value)
+
+
+def copy(path: str, out: str) -> None:
+    """Copy a file as pyarrow does: with Spark's keys, and with INT96 as INT64 without a zone."""
+    pq.write_table(pq.read_table(path, coerce_int96_timestamp_unit="us"), out)

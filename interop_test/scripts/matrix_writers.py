@@ -95,4 +95,8 @@ def fastparquet(stem: str, out: str, options: Options) -> None:
     with pd.option_context("future.infer_string", False):  # It cannot write pandas' own strings.
         frame = table.to_pandas(types_mapper=(nullable | {pa.bool_(): pd.BooleanDtype()}).get)
         frame = frame.astype({name: object for name in frame if frame[name].dtype == "str"})
+        if options.pop("required_times", False):  # Their nulls are then stored as NaT.
+            times = frame["timestamp"]
+            frame = frame[["id"]].assign(us=times, ns=times.dt.as_unit("ns"), took=times - times.min())
+            options["has_nulls"] = False
         fastparquet.write(out, frame, row_group_offsets=GROUP_ROWS, stats=True, **options)

@@ -25,10 +25,14 @@ def describe(paths: list[str], columns: list[str]) -> dict[str, object]:
     frame = session().read.parquet(paths[0])
     comments = {field.name: field.metadata.get("comment") for field in frame.schema}  # A union loses them.
     for path in paths[1:]:
-        frame = frame.unionByName(session().read.parquet(path))
+        frame = frame.unionByName(session().read.parquet(path), allowMissingColumns=True)
     frame = frame.selectExpr(*columns)
     return {
         "schema": frame.schema.simpleString(),
         "comments": [comments.get(name) for name in frame.columns],
         "rows": sorted(frame.toJSON().collect()),
     }
+
+
+def write_numbers_only(path: str) -> None:
+    _rows(9, "int").selectExpr("n", "year", "named_struct('a', s.a) as s").write.parquet(path)

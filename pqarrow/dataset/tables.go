@@ -3,7 +3,9 @@ package dataset
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -73,7 +75,7 @@ func (l *listing) findTable(ctx context.Context, s store.Store) (*table, error) 
 			return l.tables[folder], nil
 		}
 	}
-	for _, t := range tablesAbove(resolved(s, l.folder)) {
+	for _, t := range l.candidates(s) {
 		// A folder above may well be closed to the caller, which is no fault of this one.
 		entries, _ := s.List(ctx, t.folder+t.format.logFolder, func(string) bool { return false })
 		if slices.ContainsFunc(entries, func(e store.Entry) bool { return tableMarkedBy(e.Name) != nil }) {
@@ -83,19 +85,48 @@ func (l *listing) findTable(ctx context.Context, s store.Store) (*table, error) 
 	return nil, ctx.Err()
 }
 
-// resolved spells a local folder in full, so that those above it show.
-func resolved(s store.Store, folder string) string {
+// candidates returns the tables that the listing did not reach, but that its files
+// could be in: those above its folder and, locally, above where links to folders lead.
+func (l *listing) candidates(s store.Store) (all []*table) {
 	if s != orLocal(nil) {
-		return folder
+		return tablesAbove(l.folder)
 	}
+	seen := map[table]bool{}
+	for _, folder := range append(l.linkedFolders(), l.folder) {
+		for _, spelling := range spellings(folder) {
+			for _, t := range tablesAbove(asFolder(filepath.ToSlash(spelling))) {
+				if !seen[*t] {
+					seen[*t], all = true, append(all, t)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// spellings returns a local folder's name in full, so that those above it show: as
+// given, and where its links lead. A link may lead into a table or out of one.
+func spellings(folder string) []string {
 	full, err := filepath.Abs(folder)
 	if err != nil {
-		return folder
+		return []string{folder}
 	}
-	if target, err := filepath.EvalSymlinks(full); err == nil {
-		full = target
+	target, _ := filepath.EvalSymlinks(full) // empty for a folder that is not there
+	return []string{full, target}
+}
+
+// linkedFolders returns the local folders on the way to the files that are symbolic links.
+func (l *listing) linkedFolders() (links []string) {
+	seen := map[string]bool{}
+	for _, f := range l.files {
+		for folder := path.Dir(f.Name); len(folder) > len(l.folder) && folder != "." && !seen[folder]; folder = path.Dir(folder) {
+			seen[folder] = true
+			if info, err := os.Lstat(folder); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+				links = append(links, folder)
+			}
+		}
 	}
-	return asFolder(filepath.ToSlash(full))
+	return links
 }
 
 // deltaFolder matches the folders of changes, and the random ones that stand for

@@ -97,6 +97,34 @@ func TestATableAboveIsSeenUnlessTheStoreEndsBelowIt(t *testing.T) {
 	check(t, d.Close())
 }
 
+func TestALinkDoesNotHideATable(t *testing.T) {
+	dir := t.TempDir()
+	check(t, os.CopyFS(dir, lake(t)))
+	t.Chdir(dir)
+	for _, c := range []struct{ link, target, opened, format string }{
+		{"a", "delta/k=1", "a", "Delta"},
+		{"b/k=1", "delta/k=1", "b", "Delta"},
+		{"c/deep/er", "delta/k=1/j=2", "c/*/*/*.parquet", "Delta"},
+		{"d/x", "ice/data/0101", "./d/", "Iceberg"},
+		{"e/x", "hudi/k=1", filepath.Join(dir, "e"), "Hudi"},
+		{"f/x", "delta", "f", "Delta"},
+		{"delta/k=2", "plain/data", "delta/k=2", "Delta"},
+	} {
+		check(t, os.MkdirAll(filepath.Dir(c.link), 0o700))
+		check(t, os.Symlink(filepath.Join(dir, c.target), c.link))
+		_, err := dataset.Open(t.Context(), c.opened, nil)
+		failsWith(t, err, c.format+" table")
+		if !strings.Contains(c.opened, "*") {
+			_, err = dataset.NewWriter(t.Context(), c.opened, schemaOf(col("id", int64s)), &dataset.WriteOptions{Existing: dataset.ReplaceAll})
+			failsWith(t, err, c.format+" table")
+		}
+	}
+	check(t, os.Symlink(filepath.Join(dir, "plain", "metadata"), "plain/data/k=2"))
+	d, err := dataset.Open(t.Context(), "plain/data", nil)
+	check(t, err)
+	check(t, d.Close())
+}
+
 func TestLookingForTablesTakesFewListingsAndNoPermission(t *testing.T) {
 	for name, want := range map[string]int{"plain": 1, "plain/data": 2, "plain/data/k=1": 4} {
 		s := bucket{store.FS(lake(t)), new(int), "plain/metadata"}

@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A plan is a query with its files found. It must be closed.
@@ -60,7 +61,7 @@ func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescri
 			return err
 		}
 		defer p.Close()
-		schema, err := p.schema(ctx)
+		schema, err := p.schema(ctx, s.DropUnusedEntries)
 		result = &flight.SchemaResult{Schema: schema}
 		return err
 	})
@@ -78,12 +79,15 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDe
 }
 
 // schema returns the schema as Flight has it: one framed message.
-func (p *plan) schema(ctx context.Context) ([]byte, error) {
-	schema, err := p.Schema(ctx, p.read)
+func (p *plan) schema(ctx context.Context, dropUnused bool) ([]byte, error) {
+	sent, err := p.Schema(ctx, p.read)
 	if err != nil {
 		return nil, err
 	}
-	message, err := arrowschema.EncodeMessage(schema)
+	if dropUnused {
+		sent, _ = schema.WithoutEntryLists(sent)
+	}
+	message, err := arrowschema.EncodeMessage(sent)
 	return flatbuf.Frame(message), err
 }
 
@@ -95,7 +99,7 @@ func (s *service) describe(ctx context.Context, descriptor *flight.FlightDescrip
 	defer p.Close()
 	const unknown = -1
 	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalRecords: unknown, TotalBytes: unknown}
-	info.Schema, err = p.schema(ctx)
+	info.Schema, err = p.schema(ctx, s.DropUnusedEntries)
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package pqflight_test
 
 import (
+	"bytes"
 	"testing"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/testkit/arrowtest"
@@ -50,4 +52,20 @@ func TestAFilteredReadSendsOnlyItsOwnEntriesAndOnce(t *testing.T) {
 	relay := newRelay(t, nil)
 	relay.readers <- reader
 	wantEntries(t, relay.client.mustGet(t, ""), 3)
+}
+
+func TestDroppedEntriesAreNotListedInTheSchema(t *testing.T) {
+	column, dir := dictionaryOf(texts(2, 2, 8), 0), t.TempDir()
+	keys := arrow.NewMetadata([]string{"_PL_ENUM_VALUES2"}, []string{"6;secret"})
+	schema := arrow.NewSchema([]arrow.Field{{Name: "e", Type: column.DataType(), Metadata: keys}}, nil)
+	writeFile(t, dir, "enum.parquet", array.NewRecordBatch(schema, []arrow.Array{column}, 1), nil)
+	for _, drop := range []bool{false, true} {
+		const query = `{"path": "enum.parquet"}`
+		client := serve(t, dir, pqflight.Options{DropUnusedEntries: drop})
+		inInfo := bytes.Contains(client.info(t, command(query)).GetSchema(), []byte("secret"))
+		inStream := client.mustGet(t, query).batches[0].Schema().Field(0).HasMetadata()
+		if inInfo == drop || inStream == drop {
+			t.Errorf("dropping %t: the list is in the info: %t, in the stream: %t", drop, inInfo, inStream)
+		}
+	}
 }

@@ -60,9 +60,8 @@ type correction func(d *described, value string) (string, bool)
 // describingKeys are the keys of a file's metadata that say something of its
 // columns or rows. All others pass through.
 var describingKeys = map[string]correction{
-	"org.apache.spark.sql.parquet.row.metadata": inJSON(correctSpark),
-
-	"pandas":      inJSON(correctPandas),
+	sparkKey:      inJSON(correctSpark),
+	pandasKey:     inJSON(correctPandas),
 	geoKey:        inJSON(correctGeoParquet),
 	"huggingface": inJSON(correctHuggingFace),
 

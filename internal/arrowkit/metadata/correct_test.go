@@ -120,3 +120,35 @@ func TestMergedCoordinateSystemsThatDifferBecomeUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestMergedKeysDescribeTheColumnsOfBothFiles(t *testing.T) {
+	const spark = "org.apache.spark.sql.parquet.row.metadata"
+	fields := func(list string) string { return `{"fields":[` + list + `],"type":"struct"}` }
+	nested := func(list string) string {
+		return fields(`{"name":"l","type":{"elementType":` + fields(list) + `,"type":"array"}}`)
+	}
+	column := func(kind, dtype string) string {
+		return `{"columns":[{"field_name":"a","metadata":null,"numpy_type":"` + dtype + `","pandas_type":"` + kind + `"}]}`
+	}
+	const a, b = `{"name":"a","type":"varchar(3)"}`, `{"name":"b","type":"interval day"}`
+	for _, c := range [][4]string{
+		{spark, fields(a), fields(b + "," + a), fields(a + "," + b)},
+		{spark, nested(a), nested(b), nested(a + "," + b)},
+		{spark, fields(`{"name":"b","type":"void"}`), fields(b), fields(b)},
+		{spark, "", fields(b), fields(b)},
+		{spark, fields(a), "not JSON", fields(a)},
+		{"pandas", column("int64", "int64"), column("int64", "Int64"), column("int64", "Int64")},
+		{"pandas", column("int64", "Int64"), column("int64", "int64"), column("int64", "Int64")},
+		{"pandas", column("empty", "object"), column("bool", "boolean"), column("bool", "boolean")},
+		{"pandas", "", `{"index_columns":["i"],"columns":[{"name":"i"}],"pandas_version":"3"}`, `{"column_indexes":[],"columns":[{"name":"i"}],"index_columns":[],"pandas_version":"3"}`},
+		{"geo", "", `{"columns":{"g":{}}}`, ""},
+	} {
+		var first arrow.Metadata
+		if c[1] != "" {
+			first = arrow.NewMetadata(c[:1], c[1:2])
+		}
+		if got, _ := metadata.Merged(first, arrow.NewMetadata(c[:1], c[2:3])).GetValue(c[0]); got != c[3] {
+			t.Errorf("%s with %s: got %s, want %s", c[1], c[2], got, c[3])
+		}
+	}
+}

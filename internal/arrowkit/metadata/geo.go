@@ -12,24 +12,16 @@ import (
 
 const geoKey = "geo"
 
-// Merged returns the metadata of a file whose rows another's are added to.
-// A geometry column's coordinate system becomes unknown if the other names a
-// different one. [Corrected] does the rest, which needs no look at the other file.
-func Merged(first, other arrow.Metadata) arrow.Metadata {
-	ours, _ := first.GetValue(geoKey)
-	theirs, _ := other.GetValue(geoKey)
-	if ours == "" || theirs == "" || ours == theirs {
-		return first
-	}
-	root, others := parseObject(ours), jsonAs[object](parseObject(theirs)["columns"])
-	for name, entry := range jsonAs[object](root["columns"]) {
+// uniteGeoParquet makes unknown each coordinate system on which two files disagree.
+func uniteGeoParquet(ours, theirs object) (changed bool) {
+	others := jsonAs[object](theirs["columns"])
+	for name, entry := range jsonAs[object](ours["columns"]) {
 		column, twin := jsonAs[object](entry), jsonAs[object](others[name])
 		if column != nil && twin != nil && !reflect.DeepEqual(crsOf(column), crsOf(twin)) {
-			column["crs"] = nil
-			first = arrowschema.WithKey(first, geoKey, string(arrowschema.PlainJSON(root)))
+			column["crs"], changed = nil, true
 		}
 	}
-	return first
+	return changed
 }
 
 // crsOf returns what identifies a column's coordinate system, which is nil if

@@ -12,19 +12,25 @@ import (
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 )
 
+const pandasKey = "pandas"
+
+// arrowDtype ends the name of a dtype that stands for an Arrow type.
+const arrowDtype = "[pyarrow]"
+
 // correctPandas keeps the dtypes and the index levels that still apply. A column
 // that is not listed gets pandas' default dtype, so new ones need no entry.
 func correctPandas(d *described, root object) bool {
 	listed := map[string]bool{}
 	removeItems(root, "columns", func(item any) bool {
 		entry := jsonAs[object](item)
-		name, ok := entry["field_name"].(string)
-		if !ok { // before pyarrow 0.8, and from other writers
-			name = fmt.Sprint(entry["name"])
-		}
+		name := pandasName(entry)
 		dt := d.column(name)
-		if listed[name] = true; dt != nil && entry != nil {
+		listed[name] = true
+		if dt != nil && entry != nil {
 			correctDtype(entry, dt)
+			if dtype, ok := entry["numpy_type"].(string); ok && d.Columns {
+				entry["numpy_type"] = refittedDtype(dtype, dt)
+			}
 		}
 		return dt == nil
 	})
@@ -43,6 +49,13 @@ func correctPandas(d *described, root object) bool {
 		}
 	}
 	return true
+}
+
+func pandasName(entry object) string {
+	if name, ok := entry["field_name"].(string); ok {
+		return name
+	}
+	return fmt.Sprint(entry["name"]) // before pyarrow 0.8, and from other writers
 }
 
 // rangeLength returns the rows of a RangeIndex, or unknownRows.
@@ -91,8 +104,8 @@ func correctDtype(entry object, dt arrow.DataType) {
 		if strings.HasPrefix(dtype, "timestamp[s") && dt.Unit == arrow.Millisecond {
 			break // as Parquet stores seconds
 		}
-		if strings.HasPrefix(dtype, "timestamp[") && !strings.HasPrefix(dtype, "timestamp["+dt.Unit.String()) {
-			entry["numpy_type"] = "datetime64[" + dt.Unit.String() + "]"
+		if strings.HasPrefix(dtype, "timestamp[") {
+			entry["numpy_type"] = refittedDtype(dtype, dt)
 		}
 	case arrow.ListLikeType:
 		item, number := strings.TrimSuffix(strings.TrimPrefix(kind, "list["), "]"), numberName(arrays.LayoutOf(dt.Elem()))
@@ -105,12 +118,53 @@ func correctDtype(entry object, dt arrow.DataType) {
 	}
 }
 
+// refittedDtype mends the dtypes that spell out a unit or the parts of a type. It is
+// only for columns that may have changed: Parquet stores some units as others, and
+// pandas rightly casts them back.
+func refittedDtype(dtype string, dt arrow.DataType) string {
+	family, parameters, _ := strings.Cut(dtype, "[")
+	switch family {
+	case "time32", "time64", "duration", "date32", "date64":
+		switch dt.ID() {
+		case arrow.TIME32, arrow.TIME64, arrow.DURATION:
+			return dt.String() + arrowDtype
+		case arrow.DATE64:
+			return "date64[ms]" + arrowDtype
+		}
+	case "timestamp", "datetime64":
+		// pandas casts to a datetime64 only if that has a zone.
+		if t, ok := dt.(*arrow.TimestampType); ok && (family == "timestamp" || strings.Contains(parameters, ",")) {
+			return family + "[" + t.Unit.String() + strings.TrimLeft(parameters, "mnus")
+		}
+	case "interval":
+		if !isInterval(dt, parameters) {
+			return "object"
+		}
+	case "period":
+		if dt.ID() != arrow.INT64 {
+			return "object"
+		}
+	}
+	// The names of a nested type's parts are not worth parsing: pandas itself cannot.
+	if strings.HasSuffix(dtype, arrowDtype) && (strings.Contains(dtype, "<") || family == "fixed_size_binary" && dtype != dt.String()+arrowDtype) {
+		return "object"
+	}
+	return dtype
+}
+
+// isInterval takes what follows "interval[", which begins with the dtype of the ends.
+func isInterval(dt arrow.DataType, parameters string) bool {
+	ends, ok := dt.(*arrow.StructType)
+	return ok && ends.NumFields() == 2 && ends.Field(0).Name == "left" && ends.Field(1).Name == "right" &&
+		strings.HasPrefix(strings.ToLower(parameters), numberName(ends.Field(0).Type))
+}
+
 // dtypeLike returns the dtype for a number in the family of an old one: NumPy's,
 // pandas' nullable ones or pyarrow's.
 func dtypeLike(old, number string) string {
 	switch {
-	case strings.HasSuffix(old, "[pyarrow]"):
-		return number + "[pyarrow]"
+	case strings.HasSuffix(old, arrowDtype):
+		return number + arrowDtype
 	case isNumberName(old) && old != strings.ToLower(old):
 		return strings.NewReplacer("uint", "UInt", "int", "Int", "float", "Float").Replace(number)
 	}

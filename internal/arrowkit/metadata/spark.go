@@ -13,6 +13,8 @@ import (
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 )
 
+const sparkKey = "org.apache.spark.sql.parquet.row.metadata"
+
 // correctSpark fits Spark's schema to the columns. Spark believes it over
 // Parquet's own, so it must list them all, with types that Spark can read them as.
 func correctSpark(d *described, root object) bool {

@@ -16,6 +16,7 @@ const (
 	legacyDateTimeKey = "org.apache.spark.legacyDateTime"
 	legacyInt96Key    = "org.apache.spark.legacyINT96"
 	legacyZoneKey     = "org.apache.spark.timeZone"
+	sparkSchemaKey    = "org.apache.spark.sql.parquet.row.metadata"
 )
 
 // The first versions of Spark to write the proleptic Gregorian calendar. Spark
@@ -52,19 +53,22 @@ type LegacyCalendar struct {
 func (m *mapper) calendarOf(leaf *Node) *LegacyCalendar {
 	key, since := legacyDateTimeKey, gregorianDateTimeSince
 	switch stored, isTimestamp := leaf.Stored.(*arrow.TimestampType); {
-	case m.IgnoreLegacyCalendar:
-		return nil
 	case leaf.Source.Type.Value == format.Int96:
 		key, since = legacyInt96Key, gregorianInt96Since
 	case isTimestamp && stored.TimeZone != "" && stored.Unit != arrow.Nanosecond:
 	case leaf.Stored.ID() != arrow.DATE32: // Spark rebases no local timestamps, and has no nanoseconds
 		return nil
 	}
+	return m.calendarIf(key, since, leaf.Stored.ID() == arrow.DATE32)
+}
+
+// calendarIf returns nil unless the footer has a key, or is by a Spark before a version.
+func (m *mapper) calendarIf(key, since string, wholeDays bool) *LegacyCalendar {
 	_, marked := m.spark[key]
-	if version, known := m.spark[sparkVersionKey]; !marked && (!known || version >= since) {
+	if version, known := m.spark[sparkVersionKey]; m.IgnoreLegacyCalendar || !marked && (!known || version >= since) {
 		return nil
 	}
-	c := &LegacyCalendar{wholeDays: leaf.Stored.ID() == arrow.DATE32, zone: m.LegacyZone, named: m.spark[legacyZoneKey]}
+	c := &LegacyCalendar{wholeDays: wholeDays, zone: m.LegacyZone, named: m.spark[legacyZoneKey]}
 	if c.wholeDays || slices.Contains(utcNames, c.named) {
 		c.zone = time.UTC
 	}
@@ -80,7 +84,7 @@ func calendarKeys(footer []format.KeyValue) map[string]string {
 	found := map[string]string{}
 	for _, kv := range footer {
 		switch kv.Key {
-		case sparkVersionKey, legacyDateTimeKey, legacyInt96Key, legacyZoneKey:
+		case sparkVersionKey, legacyDateTimeKey, legacyInt96Key, legacyZoneKey, sparkSchemaKey:
 			found[kv.Key] = kv.Value.Value
 		}
 	}

@@ -36,6 +36,7 @@ func FromParquet(footer Footer, opts ReadOptions) *Tree {
 	m := mapper{Footer: footer, ReadOptions: opts, spark: calendarKeys(footer.KeyValueMetadata)}
 	m.int96 = m.int96Type()
 	tree := &Tree{Fields: m.fields(footer.Root)}
+	m.findInt96Copies(tree.Fields)
 	m.applyHint(tree)
 	if opts.TextAsBinary {
 		tree.Fields = mapNodes(tree.Fields, textAsBinary)

@@ -168,7 +168,7 @@ func mergeMetadata(a, b arrow.Metadata) arrow.Metadata {
 		case arrowschema.ExtensionNameKey, arrowschema.ExtensionMetadataKey:
 			return b.FindKey(arrowschema.ExtensionNameKey) >= 0
 		}
-		return true
+		return other == value || !describesEntries(key)
 	})
 }
 
