@@ -31,6 +31,8 @@ import (
 // An s3Server is rclone on loopback, behind a proxy that notes the requests.
 type s3Server struct {
 	dir string // of the bucket
+	// intercept, if set, stands between a request and rclone.
+	intercept func(w http.ResponseWriter, r *http.Request, forward http.Handler)
 
 	mu       sync.Mutex
 	requests []string
@@ -40,6 +42,12 @@ type s3Server struct {
 // startS3 serves a bucket that starts with some files, and points the AWS SDK at
 // it and at nothing else.
 func startS3(t *testing.T, files map[string][]byte) *s3Server {
+	t.Helper()
+	return serveBucket(t, files, "--auth-key", "tester,secret")
+}
+
+// serveBucket is startS3 with flags for rclone. Without any, the bucket is public.
+func serveBucket(t *testing.T, files map[string][]byte, flags ...string) *s3Server {
 	t.Helper()
 	s := &s3Server{dir: scratch(t, "bucket")}
 	check(t, os.Mkdir(s.dir, 0o777))
@@ -53,8 +61,12 @@ func startS3(t *testing.T, files map[string][]byte) *s3Server {
 			check(t, os.Unsetenv(name))
 		}
 	}
-	forward := httputil.NewSingleHostReverseProxy(startRclone(t, filepath.Dir(s.dir)))
+	forward := httputil.NewSingleHostReverseProxy(startRclone(t, filepath.Dir(s.dir), flags))
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if s.intercept != nil {
+			s.intercept(w, r, forward)
+			return
+		}
 		if s.admit(r.Method + " " + r.RequestURI) {
 			forward.ServeHTTP(w, r)
 			return
@@ -72,14 +84,15 @@ func startS3(t *testing.T, files map[string][]byte) *s3Server {
 	return s
 }
 
-func startRclone(t *testing.T, root string) *url.URL {
+func startRclone(t *testing.T, root string, flags []string) *url.URL {
 	t.Helper()
 	program, err := peer.Spark.Program("rclone")
 	if err != nil {
 		missing(t, err)
 	}
-	process := exec.CommandContext(t.Context(), program, "serve", "s3", root,
-		"--addr", "127.0.0.1:0", "--auth-key", "tester,secret", "--config", "", "--cache-dir", t.TempDir())
+	process := exec.CommandContext(t.Context(), program, append([]string{
+		"serve", "s3", root, "--addr", "127.0.0.1:0", "--config", "", "--cache-dir", t.TempDir(),
+	}, flags...)...)
 	log, err := process.StderrPipe()
 	check(t, err)
 	check(t, process.Start())

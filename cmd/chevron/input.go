@@ -70,7 +70,7 @@ func (all *inputs) find(ctx context.Context, path string, stdin *os.File) (in in
 		in.info, _ = stdin.Stat()
 		return all.receive(ctx, in, func() (io.ReadCloser, error) { return io.NopCloser(stdin), nil })
 	}
-	in.location, err = locationOf(ctx, path)
+	in.location, err = all.open.locate(ctx, path)
 	if err != nil {
 		return in, err
 	}

@@ -27,7 +27,13 @@ func (l location) String() string { return l.origin + l.key }
 func (l location) isLocal() bool  { return l.store == store.Dir("") }
 func (l location) isHTTP() bool   { return strings.HasPrefix(l.origin, "http") }
 
-func locationOf(ctx context.Context, path string) (l location, err error) {
+// locationOf finds a place to write to, which takes credentials whatever the flags say.
+func locationOf(ctx context.Context, path string) (location, error) {
+	return new(openFlags).locate(ctx, path)
+}
+
+// locate finds a place to read from.
+func (f *openFlags) locate(ctx context.Context, path string) (l location, err error) {
 	scheme, rest, isURL := strings.Cut(path, "://")
 	switch scheme = strings.ToLower(scheme); {
 	case path == "":
@@ -37,7 +43,7 @@ func locationOf(ctx context.Context, path string) (l location, err error) {
 	case scheme == "s3":
 		bucket, _, _ := strings.Cut(rest, "/")
 		l.origin = "s3://" + bucket + "/"
-		l.store, l.key, err = s3store.Locate(ctx, "s3://"+rest, nil)
+		l.store, l.key, err = s3store.Locate(ctx, "s3://"+rest, &s3store.Options{Anonymous: f.anonymous})
 	case scheme == "http" || scheme == "https":
 		l.store, l.key, err = httpstore.Locate(path, nil)
 		if err == nil {
@@ -48,12 +54,6 @@ func locationOf(ctx context.Context, path string) (l location, err error) {
 		err = usagef("%s:// is not supported: a URL starts with http://, https:// or s3://", scheme)
 	}
 	return l, err
-}
-
-// locate returns the store that a path or URL lies in, and its name there.
-func locate(ctx context.Context, path string) (store.Store, string, error) {
-	l, err := locationOf(ctx, path)
-	return l.store, l.key, err
 }
 
 // stat returns nil for what is missing or not local.

@@ -99,10 +99,11 @@ func (f *serveFlags) serve(ctx context.Context, dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	files, folder, err := locate(ctx, dir)
+	served, err := f.open.locate(ctx, dir)
 	if err != nil {
 		return err
 	}
+	files, folder := served.store, served.key
 	if files == store.Dir("") {
 		root, err := os.OpenRoot(folder)
 		if err != nil {

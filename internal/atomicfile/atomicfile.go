@@ -1,6 +1,6 @@
 // Package atomicfile writes a file so that readers see all of it or none: the
-// bytes go to a hidden file beside the target, which is synced and then renamed.
-// It imports nothing of Chevron's.
+// bytes go to a hidden file beside the target, which is synced and then renamed,
+// and then its folder is synced. It imports nothing of Chevron's.
 //
 // Start at [Create].
 package atomicfile
@@ -11,31 +11,43 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 )
 
-// A tree is where names are resolved: an *os.Root, or the whole file system.
-type tree interface {
+// A Tree is where names are resolved: an *os.Root, or [Host].
+type Tree interface {
 	Stat(name string) (fs.FileInfo, error)
 	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	MkdirAll(name string, perm fs.FileMode) error
 	Rename(from, to string) error
 	Remove(name string) error
 }
 
+// Host is the whole file system.
+var Host Tree = host{}
+
 type host struct{}
 
-func (host) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
-func (host) Rename(from, to string) error          { return os.Rename(from, to) }
-func (host) Remove(name string) error              { return os.Remove(name) }
+func (host) Stat(name string) (fs.FileInfo, error)        { return os.Stat(name) }
+func (host) MkdirAll(name string, perm fs.FileMode) error { return os.MkdirAll(name, perm) }
+func (host) Rename(from, to string) error                 { return os.Rename(from, to) }
+func (host) Remove(name string) error                     { return os.Remove(name) }
 func (host) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, flag, perm)
 }
+
+var temporaryName = regexp.MustCompile(`^\.[A-Z2-7]{26,}\.tmp$`)
+
+// IsTemporary reports whether a name, without its folder, is that of a File that has not
+// ended. A process that is killed leaves it behind.
+func IsTemporary(name string) bool { return temporaryName.MatchString(name) }
 
 var errIrregular = errors.New("not a regular file")
 
 // A File is a file being written, for use by one goroutine. It must end in
 // Commit or Abort; deferring Abort is safe.
 type File struct {
-	tree         tree
+	tree         Tree
 	file         *os.File // nil once ended
 	temp, target string
 	failed       error // the first failed write
@@ -48,14 +60,14 @@ func Create(path string) (*File, error) {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	return create(host{}, path)
+	return create(Host, path)
 }
 
 // CreateIn is like Create, for a name below root, which must stay open until the
 // file ends. A symbolic link at name is itself replaced.
 func CreateIn(root *os.Root, name string) (*File, error) { return create(root, name) }
 
-func create(t tree, target string) (*File, error) {
+func create(t Tree, target string) (*File, error) {
 	dir, _ := filepath.Split(target) // not cleaned: "link/.." is not "."
 	f := &File{tree: t, target: target, temp: dir + "." + rand.Text() + ".tmp"}
 	perm := fs.FileMode(0o666)
@@ -95,8 +107,8 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Commit puts the file in the target's place. If it fails, the target is as it
-// was and nothing is left behind.
+// Commit puts the file in the target's place. If it fails, nothing is left behind,
+// and the target is as it was unless only the syncing of its folder failed.
 func (f *File) Commit() error {
 	if f.file == nil {
 		return f.place("commit", fs.ErrClosed)
@@ -111,6 +123,9 @@ func (f *File) Commit() error {
 	}
 	if err != nil {
 		return errors.Join(f.place("commit", err), f.tree.Remove(f.temp))
+	}
+	if err := syncParent(f.tree, f.target); err != nil {
+		return f.place("sync the folder of", err)
 	}
 	return nil
 }

@@ -7,22 +7,12 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"time"
 
 	"github.com/chevron/chevron/internal/fault"
 )
 
 // ErrChanged says that an object is no longer the one that was opened.
 var ErrChanged = errors.New("the file changed while it was being read")
-
-// A Policy says how an Object makes its requests. A zero field takes its default.
-type Policy struct {
-	TailBytes  int           // fetched on opening: 256 KiB
-	WholeBytes int64         // the most to hold from a server that ignores ranges: 256 MiB
-	Attempts   int           // for each read: 5
-	Backoff    time.Duration // before the second attempt, doubling thereafter: 100 ms
-	Stall      time.Duration // of silence, after which an attempt has failed: 30 s
-}
 
 // An Object is a file behind range requests. It is safe for concurrent use.
 type Object struct {
@@ -36,26 +26,20 @@ type Object struct {
 // Open learns an object's size and version and fetches its tail, where Parquet
 // keeps its footer, all in one request if the server takes a suffix range.
 func Open(ctx context.Context, get Getter, p Policy) (*Object, error) {
-	if p.TailBytes < 0 || p.WholeBytes < 0 || p.Attempts < 0 || p.Backoff < 0 || p.Stall < 0 {
-		return nil, errors.New("an option is negative")
+	p, err := p.withDefaults()
+	if err != nil {
+		return nil, err
 	}
-	o := &Object{get: get, policy: Policy{
-		TailBytes:  cmp.Or(p.TailBytes, 256<<10),
-		WholeBytes: cmp.Or(p.WholeBytes, 256<<20),
-		Attempts:   cmp.Or(p.Attempts, 5),
-		Backoff:    cmp.Or(p.Backoff, 100*time.Millisecond),
-		Stall:      cmp.Or(p.Stall, 30*time.Second),
-	}}
-	err := o.policy.retry(ctx, func() error {
-		return o.request(ctx, fmt.Sprintf("bytes=-%d", o.policy.TailBytes), o.takeTail)
-	})
+	o := &Object{get: get, policy: p}
+	err = o.openByTail(ctx)
 	if errors.Is(err, ErrRange) {
-		err = o.policy.retry(ctx, func() error {
-			return o.request(ctx, fmt.Sprintf("bytes=0-%d", o.policy.TailBytes-1), o.takeHead)
-		})
+		err = o.ask(ctx, fmt.Sprintf("bytes=0-%d", p.TailBytes-1), o.takeHead)
 	}
 	if errors.Is(err, ErrRange) {
 		return &Object{}, nil // only an empty object lacks a first byte
+	}
+	if err == nil && o.size < 0 {
+		err = o.findEnd(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -63,19 +47,57 @@ func Open(ctx context.Context, get Getter, p Policy) (*Object, error) {
 	return o, nil
 }
 
-// takeTail keeps the answer to a suffix range, or returns ErrRange if it is something else.
-func (o *Object) takeTail(r *Response) error {
-	part, size, err := r.extent()
-	if err != nil || size < 0 || part.end() != size || part.Length > int64(o.policy.TailBytes) {
-		return ErrRange
+// openByTail asks for a suffix range, and returns ErrRange if the answer is something else.
+func (o *Object) openByTail(ctx context.Context) error {
+	var tail []byte
+	got, want := 0, int64(o.policy.TailBytes)
+	err := o.ask(ctx, fmt.Sprintf("bytes=-%d", want), func(r *Response) error {
+		part, size, err := r.extent()
+		if size < 0 && part.Length == want {
+			size = part.end() // a suffix that is there in full ends where the object does
+		}
+		if err != nil || size < 0 || part.end() != size || part.Length > want {
+			return ErrRange
+		}
+		o.size, o.version, tail = size, r.Version, make([]byte, part.Length)
+		got, err = r.read(tail, 0)
+		if got > 0 && r.ContentRange != "" && o.policy.Attempts > 1 {
+			return nil // a read can fetch the rest
+		}
+		return err
+	})
+	if err == nil && got < len(tail) {
+		_, err = o.ReadAtContext(ctx, tail[got:], o.size-int64(len(tail)-got))
 	}
-	o.size, o.version, o.tail = size, r.Version, make([]byte, part.Length)
-	_, err = r.read(o.tail, 0)
+	if err == nil {
+		o.tail = tail
+	}
 	return err
 }
 
-// takeHead learns the size from the answer to a range at the start. If the server
-// ignored this range too, the whole object becomes the tail.
+// findEnd learns the size from a server that does not state it, by asking for all
+// from the last byte that is known until no more comes. It reads no body.
+func (o *Object) findEnd(ctx context.Context) error {
+	o.size = 1
+	for known := int64(0); known < o.size; {
+		known = o.size
+		err := o.ask(ctx, fmt.Sprintf("bytes=%d-", known-1), func(r *Response) error {
+			part, _, err := r.extent()
+			o.size = part.end()
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if o.size < known {
+			return errors.New("the server does not say how long the file is")
+		}
+	}
+	return nil
+}
+
+// takeHead learns the size, if it is stated, from the answer to a range at the start.
+// If the server ignored this range too, the whole object becomes the tail.
 func (o *Object) takeHead(r *Response) error {
 	part, size, err := r.extent()
 	o.size, o.version, o.tail = size, r.Version, nil
@@ -103,7 +125,7 @@ func (o *Object) takeHead(r *Response) error {
 func (o *Object) Size() int64 { return o.size }
 
 // Version returns what the server first gave as the object's version.
-func (o *Object) Version() string { return o.version }
+func (o *Object) Version() string { return shortVersion(o.version) }
 
 // Close does nothing: an Object holds no connection between reads.
 func (o *Object) Close() error { return nil }
@@ -121,15 +143,15 @@ func (o *Object) ReadAtContext(ctx context.Context, p []byte, off int64) (int, e
 	tailAt := o.size - int64(len(o.tail))
 	front := p[:max(0, min(int64(len(p)), tailAt-off))]
 	n := 0
-	err := o.policy.retry(ctx, func() error {
+	err := o.policy.resume(ctx, func() (advanced bool, err error) {
 		// An attempt resumes where the last broke off, and a server may send less than was asked.
-		for n < len(front) {
-			got, err := o.readPart(ctx, front[n:], off+int64(n))
-			if n += got; err != nil {
-				return err
-			}
+		before := n
+		for n < len(front) && err == nil {
+			var got int
+			got, err = o.readPart(ctx, front[n:], off+int64(n))
+			n += got
 		}
-		return ctx.Err()
+		return n > before, cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return n, err
@@ -150,9 +172,9 @@ func (o *Object) readPart(ctx context.Context, dst []byte, off int64) (n int, er
 		switch {
 		case err != nil:
 			return err
-		case r.Version != o.version || size >= 0 && size != o.size:
+		case !SameVersion(r.Version, o.version) || size >= 0 && size != o.size || part.end() > o.size:
 			return ErrChanged
-		case size < 0:
+		case part.Length < 0:
 			part.Length = o.size
 		case off < part.Offset || off >= part.end():
 			return fmt.Errorf("the server sent %q when asked for bytes from %d", r.ContentRange, off)
@@ -164,4 +186,22 @@ func (o *Object) readPart(ctx context.Context, dst []byte, off int64) (n int, er
 		err = ErrChanged
 	}
 	return n, err
+}
+
+// ask repeats a request until use takes its response.
+func (o *Object) ask(ctx context.Context, byteRange string, use func(*Response) error) error {
+	return o.policy.retry(ctx, func() error { return o.request(ctx, byteRange, use) })
+}
+
+// request hands one response to use, and cuts it off if it stalls.
+func (o *Object) request(ctx context.Context, byteRange string, use func(*Response) error) error {
+	return o.policy.attempt(ctx, func(ctx context.Context, alive func()) error {
+		r, err := o.get(ctx, byteRange)
+		if err != nil {
+			return err
+		}
+		r.Body = Watch(r.Body, alive)
+		defer r.Body.Close() // what was read has been checked
+		return use(r)
+	})
 }

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
+	"strconv"
 )
 
 // A Getter makes one request for an object, with byteRange as its Range header.
@@ -20,19 +22,26 @@ type Response struct {
 	Body         io.ReadCloser
 	ContentRange string // "" if the body is the whole object
 	Length       int64  // of the body; negative if unknown
-	Version      string
+	Version      string // see [VersionOf]
 }
 
 // extent returns the part of the object that the body holds, and the object's size.
-// For a whole object of unknown length, both lengths are negative.
+// The size is negative if the server does not state it, and so is the length of a whole
+// object of unknown size.
 func (r *Response) extent() (part Range, size int64, err error) {
 	if r.ContentRange == "" {
 		return Range{0, r.Length}, r.Length, nil
 	}
 	var first, last int64
-	_, err = fmt.Sscanf(r.ContentRange, "bytes %d-%d/%d", &first, &last, &size)
-	part = Range{first, last - first + 1}
-	if err != nil || first < 0 || last < first || last >= size || r.Length >= 0 && r.Length != part.Length {
+	var total string
+	_, err = fmt.Sscanf(r.ContentRange, "bytes %d-%d/%s", &first, &last, &total)
+	part, size = Range{first, last - first + 1}, -1
+	bound := int64(math.MaxInt64)
+	if err == nil && total != "*" {
+		size, err = strconv.ParseInt(total, 10, 64)
+		bound = size
+	}
+	if err != nil || first < 0 || last < first || last >= bound || r.Length >= 0 && r.Length != part.Length {
 		return part, 0, fmt.Errorf("the server's Content-Range %q is incomplete or does not fit its response", r.ContentRange)
 	}
 	return part, size, nil

@@ -2,12 +2,16 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
@@ -59,19 +63,17 @@ func discover(ctx context.Context, s store.Store, name string) (*listing, error)
 
 // A listing is what was found below a folder.
 type listing struct {
-	folder string
-	files  []*file // by name
-	empty  []*file
-	tables map[string]*table // by folder
+	folder     string
+	files      []*file // by name
+	empty      []*file
+	unfinished []*file           // the hidden files of local uploads
+	tables     map[string]*table // by folder
 }
 
 // list finds the files below a folder that a glob takes. An empty file is no Parquet
 // file: it marks a folder, or a task that had no rows.
 func list(ctx context.Context, s store.Store, folder string, g glob) (*listing, error) {
-	entries, err := s.List(ctx, folder, func(inner string) bool {
-		_, deeper := g.follow(strings.TrimPrefix(inner, folder), true)
-		return deeper || isLogFolder(inner)
-	})
+	entries, err := g.candidates(ctx, s, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +84,10 @@ func list(ctx context.Context, s store.Store, folder string, g glob) (*listing, 
 		}
 		below, ok := strings.CutPrefix(e.Name, folder)
 		switch taken, _ := g.follow(below, false); {
+		case ok && atomicfile.IsTemporary(path.Base(e.Name)) && !taken:
+			if inside, _ := g.follow(parentOf(below), true); inside {
+				l.unfinished = append(l.unfinished, &file{Entry: e, base: len(folder)})
+			}
 		case !ok || !taken || strings.HasSuffix(e.Name, "/"):
 		case e.Size == 0:
 			l.empty = append(l.empty, &file{Entry: e, base: len(folder)})
@@ -96,6 +102,44 @@ func list(ctx context.Context, s store.Store, folder string, g glob) (*listing, 
 // A glob is a pattern for each level. It takes what it matches and all that is
 // visible below that, so the empty glob takes every visible file.
 type glob []string
+
+// candidates returns the files below a folder that g may take, and those that show
+// whether they belong to a table.
+func (g glob) candidates(ctx context.Context, s store.Store, folder string) ([]store.Entry, error) {
+	bucket, ok := s.(store.PrefixLister)
+	if !ok || g.literalPrefix() == "" {
+		return s.List(ctx, folder, func(inner string) bool {
+			_, deeper := g.follow(strings.TrimPrefix(inner, folder), true)
+			return deeper || isLogFolder(inner)
+		})
+	}
+	entries, err := bucket.ListPrefix(ctx, folder+g.literalPrefix())
+	if err != nil || len(entries) == 0 {
+		return nil, err
+	}
+	marks := []string{hudiPartitionFile}
+	for _, format := range tableFormats {
+		marks = append(marks, format.logFolder+"/")
+	}
+	found := make([][]store.Entry, len(marks))
+	err = budget.Each(ctx, len(marks), len(marks), func(i int) (err error) {
+		found[i], err = bucket.ListPrefix(ctx, folder+marks[i])
+		found[i] = slices.DeleteFunc(found[i], func(e store.Entry) bool { return strings.HasPrefix(e.Name, folder+g.literalPrefix()) })
+		if errors.Is(err, fs.ErrPermission) {
+			return nil // the caller may be allowed the glob's names alone
+		}
+		return err
+	})
+	return append(entries, slices.Concat(found...)...), err
+}
+
+// literalPrefix returns the text with which every name that g takes begins.
+func (g glob) literalPrefix() string {
+	if len(g) == 0 {
+		return ""
+	}
+	return g[0][:strings.IndexAny(g[0], wildcards+`\`)]
+}
 
 // follow reports whether g takes a name, and whether it may take one below it.
 func (g glob) follow(name string, isFolder bool) (taken, deeper bool) {

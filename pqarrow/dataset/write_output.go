@@ -115,7 +115,7 @@ func (o *output) commit() error {
 		return err
 	}
 	o.finished = append(o.finished, store.Entry{Name: o.name, Size: o.file.Written()})
-	o.file, o.upload, o.buffered = nil, nil, 0
+	o.name, o.file, o.upload, o.buffered = "", nil, nil, 0
 	return nil
 }
 

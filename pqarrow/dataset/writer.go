@@ -238,21 +238,20 @@ func (w *Writer) step(call func() error) error {
 	return w.err
 }
 
-// undoTimeout bounds cleaning up, which outlasts the Writer's context.
-const undoTimeout = 5 * time.Minute
-
+// undo removes every file that was begun: one whose commit failed may have arrived.
 func (w *Writer) undo() (err error) {
-	var names, folders []string
+	var names []string
 	for _, o := range w.outputs {
+		if o.name != "" {
+			names = append(names, o.name)
+		}
 		err = errors.Join(err, o.abort())
 		for _, f := range o.finished {
 			names = append(names, f.Name)
 		}
-		o.finished, folders = nil, append(folders, o.folder)
+		o.finished = nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), undoTimeout)
-	defer cancel()
-	if err = errors.Join(err, w.remove(ctx, names, folders)); err != nil {
+	if err = errors.Join(err, w.remove(names)); err != nil {
 		return fmt.Errorf("files of the unfinished write are left: %w", err)
 	}
 	return nil

@@ -48,7 +48,7 @@ func TestAReadResumesWhereItsResponseBrokeOff(t *testing.T) {
 		}
 	})
 	checkBytes(t, s.open(t, quick()), 0, 10_000)
-	want := []string{"bytes=-1000", "bytes=-1000", "bytes=0-8999", "bytes=300-8999", "bytes=300-8999", "bytes=600-8999"}
+	want := []string{"bytes=-1000", "bytes=9300-9999", "bytes=0-8999", "bytes=300-8999", "bytes=300-8999", "bytes=600-8999"}
 	if diff := cmp.Diff(want, s.requests()); diff != "" {
 		t.Errorf("requests (-want +got):\n%s", diff)
 	}

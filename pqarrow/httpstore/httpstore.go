@@ -37,7 +37,8 @@ type Options struct {
 	// ignores ranges. The default is 256 MiB.
 	WholeBytes int64
 
-	// Attempts is how often a read is tried when its failure may pass. The default is 5.
+	// Attempts is how often a read is tried when its failure may pass. The count
+	// starts again whenever bytes arrive. The default is 5.
 	Attempts int
 
 	// Backoff is the longest wait before the second attempt, and doubles for each

@@ -110,7 +110,7 @@ func TestAnAnswerThatMayHoldOtherBytesIsAnError(t *testing.T) {
 		"a later range":  {"Content-Range": {"bytes 101-200/10000"}},
 		"a former range": {"Content-Range": {"bytes 0-99/10000"}},
 		"another length": {"Content-Range": {"bytes 100-149/10000"}},
-		"no size":        {"Content-Range": {"bytes 100-199/*"}},
+		"no size":        {"Content-Range": {"bytes 100-199/"}},
 		"compressed":     {"Content-Range": {"bytes 100-199/10000"}, "Content-Encoding": {"gzip"}},
 	} {
 		o := serve(t, func(w http.ResponseWriter, r *http.Request, n int) {

@@ -1,7 +1,6 @@
 package httpstore
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -74,7 +73,7 @@ func (s *server) get(ctx context.Context, url, byteRange string) (*fetch.Respons
 		// Some servers honour a range and still answer 200, so the header decides.
 		ContentRange: resp.Header.Get("Content-Range"),
 		Length:       resp.ContentLength,
-		Version:      cmp.Or(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified")),
+		Version:      fetch.VersionOf(resp.Header.Get("ETag"), resp.Header.Get("Last-Modified")),
 	}, nil
 }
 

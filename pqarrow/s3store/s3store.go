@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -33,18 +34,23 @@ type Options struct {
 	// ignores ranges. The default is 256 MiB.
 	WholeBytes int64
 
-	// Attempts is how often a read is tried when its response breaks off or stalls.
-	// The default is 5. Requests that fail outright are the client's to retry.
+	// Attempts is how often a request is tried when it stalls or its response breaks
+	// off. A read's count starts again whenever bytes arrive. The default is 5.
+	// Requests that fail outright are the client's to retry.
 	Attempts int
 
-	// Stall is how long a server may send nothing before a read's attempt has
-	// failed. The default is 30 s.
+	// Stall is how long a server may neither send nor take a byte before an attempt
+	// has failed. The default is 30 s.
 	Stall time.Duration
 
-	// PartBytes is the size of an upload's first parts. It doubles after each
-	// thousand, so that S3's 10,000 parts hold any file. The default is 8 MiB, and
-	// less than S3's least, 5 MiB, is taken as that.
+	// PartBytes is the size of each of an upload's parts but the last. A file has at
+	// most 10,000 parts. The default is 8 MiB, which allows files of 78 GiB, and less
+	// than S3's least, 5 MiB, is taken as that.
 	PartBytes int
+
+	// Anonymous makes [Locate] look for no credentials and sign no request, which is
+	// how a public bucket is read.
+	Anonymous bool
 }
 
 // Locate returns the store of the bucket in "s3://bucket/key", and the key, which
@@ -61,7 +67,11 @@ func Locate(ctx context.Context, url string, opts *Options) (store.Store, string
 	connections := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
 		t.MaxIdleConns, t.MaxIdleConnsPerHost = 256, 128
 	})
-	cfg, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(connections), config.WithDefaultRegion("us-east-1"))
+	settings := []func(*config.LoadOptions) error{config.WithHTTPClient(connections), config.WithDefaultRegion("us-east-1")}
+	if opts != nil && opts.Anonymous {
+		settings = append(settings, config.WithCredentialsProvider(aws.AnonymousCredentials{}))
+	}
+	cfg, err := config.LoadDefaultConfig(ctx, settings...)
 	if err != nil {
 		return nil, "", fmt.Errorf("load the AWS configuration: %w", fetch.Discreet(err))
 	}
@@ -70,20 +80,26 @@ func Locate(ctx context.Context, url string, opts *Options) (store.Store, string
 }
 
 // New returns the store of a bucket, in which names are keys. It is safe for
-// concurrent use, and the objects that it opens are [store.RemoteObject]s.
+// concurrent use and a [store.PrefixLister], and the objects that it opens are
+// [store.RemoteObject]s. A bucket outside the client's region is followed there.
 func New(client *s3.Client, name string, opts *Options) store.Store {
-	b := &bucket{client: client, name: name}
-	if opts != nil {
-		b.opts = *opts
+	o, settings := cmp.Or(opts, &Options{}), client.Options()
+	b := &bucket{
+		client: client, name: name, hasEndpoint: settings.BaseEndpoint != nil,
+		policy:    fetch.Policy{TailBytes: o.TailBytes, WholeBytes: o.WholeBytes, Attempts: o.Attempts, Stall: o.Stall},
+		partBytes: max(cmp.Or(o.PartBytes, 8<<20), 5<<20),
 	}
-	b.opts.PartBytes = max(cmp.Or(b.opts.PartBytes, 8<<20), 5<<20)
+	b.region.Store(&settings.Region)
 	return b
 }
 
 type bucket struct {
-	client *s3.Client
-	name   string
-	opts   Options
+	client      *s3.Client
+	name        string
+	hasEndpoint bool
+	policy      fetch.Policy
+	partBytes   int
+	region      atomic.Pointer[string]
 }
 
 func isFolder(key string) bool { return key == "" || strings.HasSuffix(key, "/") }
@@ -95,12 +111,11 @@ func (b *bucket) Open(ctx context.Context, key string) (store.Object, error) {
 	get := func(ctx context.Context, byteRange string) (*fetch.Response, error) {
 		return b.get(ctx, key, byteRange)
 	}
-	o, err := fetch.Open(ctx, get, fetch.Policy{
-		TailBytes:  b.opts.TailBytes,
-		WholeBytes: b.opts.WholeBytes,
-		Attempts:   b.opts.Attempts,
-		Stall:      b.opts.Stall,
-	})
+	o, err := fetch.Open(ctx, get, b.policy)
+	// Someone who may read only below "t/" is refused "t", not told that it is missing.
+	if errors.Is(err, fs.ErrPermission) && b.hasKeysBelow(ctx, key) {
+		err = fmt.Errorf("it is a folder: %w", fs.ErrNotExist)
+	}
 	if err != nil {
 		return nil, b.place("open", key, err)
 	}
@@ -109,55 +124,29 @@ func (b *bucket) Open(ctx context.Context, key string) (store.Object, error) {
 
 // get is a fetch.Getter.
 func (b *bucket) get(ctx context.Context, key, byteRange string) (*fetch.Response, error) {
-	in := &s3.GetObjectInput{Bucket: &b.name, Key: &key, Range: &byteRange}
-	out, err := b.client.GetObject(ctx, in, func(o *s3.Options) {
-		// An object's checksum says nothing of a range of it, yet some servers send it.
-		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
-	})
+	var out *s3.GetObjectOutput
+	err := b.request(func(ctx context.Context, option func(*s3.Options)) (err error) {
+		out, err = b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: &key, Range: &byteRange}, option)
+		return err
+	})(ctx, func() {}) // the object watches the body
 	if err != nil {
-		return nil, classify(err)
+		return nil, err
 	}
 	r := &fetch.Response{Body: out.Body, ContentRange: aws.ToString(out.ContentRange), Length: -1, Version: aws.ToString(out.ETag)}
 	if out.ContentLength != nil {
 		r.Length = *out.ContentLength
 	}
-	if r.Version == "" && out.LastModified != nil {
-		r.Version = out.LastModified.Format(time.RFC3339)
+	if out.LastModified != nil {
+		r.Version = fetch.VersionOf(r.Version, out.LastModified.Format(time.RFC3339))
 	}
 	return r, nil
 }
 
-func (b *bucket) List(ctx context.Context, folder string, _ func(string) bool) ([]store.Entry, error) {
-	if !isFolder(folder) {
-		folder += "/"
-	}
-	var found []store.Entry
-	in := &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: &folder}
-	// The SDK's paginator ends quietly, or never, when a page's token is missing or repeated.
-	for {
-		page, err := b.client.ListObjectsV2(ctx, in)
-		if err != nil {
-			return nil, b.place("list", folder, classify(err))
-		}
-		for _, o := range page.Contents {
-			if key := aws.ToString(o.Key); !isFolder(key) {
-				found = append(found, store.Entry{Name: key, Size: aws.ToInt64(o.Size)})
-			}
-		}
-		if !aws.ToBool(page.IsTruncated) {
-			return found, nil
-		}
-		next := aws.ToString(page.NextContinuationToken)
-		if next == "" || next == aws.ToString(in.ContinuationToken) {
-			return nil, b.place("list", folder, errors.New("the server cut the listing short and gave no way to go on"))
-		}
-		in.ContinuationToken = &next
-	}
-}
-
 func (b *bucket) Remove(ctx context.Context, key string) error {
-	_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: &key})
-	return b.place("remove", key, classify(err))
+	return b.place("remove", key, b.policy.Do(ctx, b.request(func(ctx context.Context, option func(*s3.Options)) error {
+		_, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: &key}, option)
+		return err
+	})))
 }
 
 func (b *bucket) place(op, key string, err error) error {
@@ -165,28 +154,4 @@ func (b *bucket) place(op, key string, err error) error {
 		return nil
 	}
 	return &fs.PathError{Op: op, Path: "s3://" + b.name + "/" + key, Err: err}
-}
-
-// classify makes an error of the SDK's match the errors that a store promises.
-func classify(err error) error {
-	err = fetch.Discreet(err)
-	// Fetching credentials can end in a status too, which says nothing of the object.
-	answer, ok := errors.AsType[interface {
-		s3.ResponseError
-		HTTPStatusCode() int
-	}](err)
-	if !ok {
-		return err
-	}
-	switch answer.HTTPStatusCode() {
-	case http.StatusNotFound:
-		return fmt.Errorf("%w: %w", fs.ErrNotExist, err)
-	case http.StatusForbidden:
-		return fmt.Errorf("%w: %w", fs.ErrPermission, err)
-	case http.StatusRequestedRangeNotSatisfiable:
-		return fetch.ErrRange
-	case http.StatusMovedPermanently:
-		return fmt.Errorf("the bucket is in another region, which AWS_REGION can name: %w", err)
-	}
-	return err
 }

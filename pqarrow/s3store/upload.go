@@ -12,11 +12,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/store"
 )
 
 const (
 	partsInFlight = 3
+	mostParts     = 10_000
 	abortTimeout  = 30 * time.Second
 )
 
@@ -56,9 +58,9 @@ func (u *upload) Write(p []byte) (n int, err error) {
 		return 0, u.place("write", u.key, fs.ErrClosed)
 	}
 	for u.failed == nil && n < len(p) {
-		size := u.opts.PartBytes << (len(u.parts) / 1000)
+		size := u.partBytes // R2 takes parts of one size only
 		if len(u.pending) == size {
-			u.failed = u.place("write", u.key, classify(u.sendPart()))
+			u.failed = u.place("write", u.key, u.sendPart())
 			u.pending = make([]byte, 0, size)
 			continue
 		}
@@ -71,23 +73,26 @@ func (u *upload) Write(p []byte) (n int, err error) {
 
 func (u *upload) begin() error {
 	// S3 takes the parts' checksums only if it is told of them here.
-	if u.client.Options().RequestChecksumCalculation != aws.RequestChecksumCalculationWhenRequired {
+	if !u.hasEndpoint && u.client.Options().RequestChecksumCalculation != aws.RequestChecksumCalculationWhenRequired {
 		u.checksum = types.ChecksumAlgorithmCrc32
 	}
-	// Cancelling this request could leave an upload whose id nobody knows.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), abortTimeout)
-	defer cancel()
-	out, err := u.client.CreateMultipartUpload(ctx, &s3.CreateMultipartUploadInput{Bucket: &u.name, Key: &u.key, ChecksumAlgorithm: u.checksum})
-	if err == nil {
-		u.id = out.UploadId
-	}
-	return err
+	return u.policy.Change(u.ctx, u.request(func(ctx context.Context, option func(*s3.Options)) error {
+		in := &s3.CreateMultipartUploadInput{Bucket: &u.name, Key: &u.key, ChecksumAlgorithm: u.checksum}
+		out, err := u.client.CreateMultipartUpload(ctx, in, option)
+		if err == nil {
+			u.id = out.UploadId
+		}
+		return err
+	}))
 }
 
 // sendPart hands the pending bytes to a sender, and waits if all of them are busy.
 func (u *upload) sendPart() error {
 	if u.sending.Err() != nil {
 		return context.Cause(u.sending)
+	}
+	if len(u.parts) == mostParts {
+		return fault.Limit("the file is larger than %d parts of %d bytes, the size that %v sets", mostParts, u.partBytes, fault.Option("Options.PartBytes"))
 	}
 	if u.id == nil {
 		if err := u.begin(); err != nil {
@@ -96,16 +101,22 @@ func (u *upload) sendPart() error {
 	}
 	part := &types.CompletedPart{PartNumber: aws.Int32(int32(len(u.parts) + 1))}
 	u.parts = append(u.parts, part)
-	in := &s3.UploadPartInput{
-		Bucket: &u.name, Key: &u.key, UploadId: u.id, PartNumber: part.PartNumber,
-		Body: bytes.NewReader(u.pending), ChecksumAlgorithm: u.checksum,
-	}
+	body := u.pending
 	u.senders.Go(func() error {
-		out, err := u.client.UploadPart(u.sending, in)
-		if err == nil {
-			part.ETag, part.ChecksumCRC32 = out.ETag, out.ChecksumCRC32
-		}
-		return err
+		sum := u.contentMD5(body)
+		return u.policy.Do(u.sending, u.request(func(ctx context.Context, option func(*s3.Options)) error {
+			out, err := u.client.UploadPart(ctx, &s3.UploadPartInput{
+				Bucket: &u.name, Key: &u.key, UploadId: u.id, PartNumber: part.PartNumber,
+				Body: bytes.NewReader(body), ChecksumAlgorithm: u.checksum, ContentMD5: sum,
+			}, option)
+			if err == nil {
+				part.ETag = out.ETag
+				if u.checksum != "" {
+					part.ChecksumCRC32 = out.ChecksumCRC32
+				}
+			}
+			return err
+		}))
 	})
 	return nil
 }
@@ -115,7 +126,7 @@ func (u *upload) Commit() error {
 		return u.place("commit", u.key, fs.ErrClosed)
 	}
 	if u.failed == nil {
-		u.failed = u.place("commit", u.key, classify(u.finish()))
+		u.failed = u.place("commit", u.key, u.finish())
 	}
 	if u.failed == nil {
 		u.id = nil // nothing is left to abort
@@ -125,8 +136,12 @@ func (u *upload) Commit() error {
 
 func (u *upload) finish() error {
 	if u.id == nil {
-		_, err := u.client.PutObject(u.ctx, &s3.PutObjectInput{Bucket: &u.name, Key: &u.key, Body: bytes.NewReader(u.pending)})
-		return err
+		sum := u.contentMD5(u.pending)
+		return u.policy.Change(u.ctx, u.request(func(ctx context.Context, option func(*s3.Options)) error {
+			in := &s3.PutObjectInput{Bucket: &u.name, Key: &u.key, Body: bytes.NewReader(u.pending), ContentMD5: sum}
+			_, err := u.client.PutObject(ctx, in, option)
+			return err
+		}))
 	}
 	if err := u.sendPart(); err != nil {
 		return err
@@ -138,8 +153,11 @@ func (u *upload) finish() error {
 	for _, part := range u.parts {
 		all.Parts = append(all.Parts, *part)
 	}
-	_, err := u.client.CompleteMultipartUpload(u.ctx, &s3.CompleteMultipartUploadInput{Bucket: &u.name, Key: &u.key, UploadId: u.id, MultipartUpload: &all})
-	return err
+	return u.policy.Change(u.ctx, u.request(func(ctx context.Context, option func(*s3.Options)) error {
+		in := &s3.CompleteMultipartUploadInput{Bucket: &u.name, Key: &u.key, UploadId: u.id, MultipartUpload: &all}
+		_, err := u.client.CompleteMultipartUpload(ctx, in, option)
+		return err
+	}))
 }
 
 func (u *upload) Abort() error {
@@ -155,6 +173,12 @@ func (u *upload) Abort() error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(u.ctx), abortTimeout)
 	defer cancel()
-	_, err := u.client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &u.name, Key: &u.key, UploadId: u.id})
-	return u.place("abort", u.key, classify(err))
+	err := u.policy.Do(ctx, u.request(func(ctx context.Context, option func(*s3.Options)) error {
+		_, err := u.client.AbortMultipartUpload(ctx, &s3.AbortMultipartUploadInput{Bucket: &u.name, Key: &u.key, UploadId: u.id}, option)
+		return err
+	}))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // a request whose answer was lost has ended it
+	}
+	return u.place("abort", u.key, err)
 }

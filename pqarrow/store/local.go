@@ -67,8 +67,10 @@ func (d directory) path(name string) string {
 
 func (d directory) Open(name string) (fs.File, error)     { return os.Open(d.path(name)) }
 func (d directory) Stat(name string) (fs.FileInfo, error) { return os.Stat(d.path(name)) }
-func (d directory) mkdirAll(name string) error            { return os.MkdirAll(d.path(name), 0o777) }
-func (d directory) remove(name string) error              { return os.Remove(d.path(name)) }
+func (d directory) mkdirAll(name string) error {
+	return atomicfile.MkdirAll(atomicfile.Host, d.path(name))
+}
+func (d directory) remove(name string) error { return atomicfile.Remove(atomicfile.Host, d.path(name)) }
 func (d directory) create(name string) (*atomicfile.File, error) {
 	return atomicfile.Create(d.path(name))
 }
@@ -77,8 +79,8 @@ type confined struct{ root *os.Root }
 
 func (c confined) Open(name string) (fs.File, error)     { return c.root.Open(name) }
 func (c confined) Stat(name string) (fs.FileInfo, error) { return c.root.Stat(name) }
-func (c confined) mkdirAll(name string) error            { return c.root.MkdirAll(name, 0o777) }
-func (c confined) remove(name string) error              { return c.root.Remove(name) }
+func (c confined) mkdirAll(name string) error            { return atomicfile.MkdirAll(c.root, name) }
+func (c confined) remove(name string) error              { return atomicfile.Remove(c.root, name) }
 func (c confined) create(name string) (*atomicfile.File, error) {
 	return atomicfile.CreateIn(c.root, name)
 }

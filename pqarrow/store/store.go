@@ -37,6 +37,16 @@ type Store interface {
 	Remove(ctx context.Context, name string) error
 }
 
+// A PrefixLister is a Store that can list a part of a folder for less than the whole,
+// as a bucket can. A glob then lists only the names that begin as it does.
+type PrefixLister interface {
+	Store
+
+	// ListPrefix is like List, for the files at any depth whose names begin with
+	// prefix, which need not end at a slash.
+	ListPrefix(ctx context.Context, prefix string) ([]Entry, error)
+}
+
 // An Entry is a file in a listing.
 type Entry struct {
 	Name string
@@ -71,7 +81,8 @@ type RemoteObject interface {
 type Upload interface {
 	io.Writer
 
-	// Commit makes the whole file appear. If it fails, nothing is left behind.
+	// Commit makes the whole file appear, durably. If it fails, no part of the file is
+	// left behind. The whole of it may be, as when a server's answer was lost.
 	Commit() error
 
 	// Abort discards the file, even if its context is cancelled. After Commit or
