@@ -1,10 +1,8 @@
 package dataset
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -20,7 +18,7 @@ import (
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
-// A divider sorts the rows of batches into partitions.
+// A divider tells the columns that become folders from those that are stored.
 type divider struct {
 	schema *arrow.Schema
 	keys   []int         // the columns that become folders
@@ -72,57 +70,6 @@ func without[T any](all []T, indices []int) (rest []T) {
 	return rest
 }
 
-// divide lends use the stored columns of each partition that has rows in a batch.
-func (d *divider) divide(batch arrow.RecordBatch, use func(folder string, rows arrow.RecordBatch) error) error {
-	if err := schema.CheckBatch(d.schema, batch.Schema()); err != nil || batch.NumRows() == 0 {
-		return err
-	}
-	stored := array.NewRecordBatch(d.storedSchema(batch.Schema()), without(batch.Columns(), d.keys), batch.NumRows())
-	defer stored.Release()
-	if d.keys == nil {
-		return use("", stored)
-	}
-	if batch.NumRows() > math.MaxInt32 {
-		return fmt.Errorf("a batch of %d rows is too long to be partitioned", batch.NumRows())
-	}
-	for _, indices := range d.group(batch) {
-		folder, err := d.folderOf(batch, int(indices[0]))
-		if err != nil {
-			return err
-		}
-		rows, err := takeRows(stored, indices)
-		if err != nil {
-			return err
-		}
-		err = use(folder, rows)
-		if rows.Release(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// group returns the rows of each combination of keys, in the order in which they appear.
-func (d *divider) group(batch arrow.RecordBatch) (groups [][]int32) {
-	var key, last []byte
-	byKey, g := map[string]int{}, 0
-	for row := range int(batch.NumRows()) {
-		key, last = last[:0], key
-		for _, i := range d.keys {
-			key = arrays.AppendKey(key, batch.Column(i).Data(), row)
-		}
-		if row == 0 || !bytes.Equal(key, last) {
-			var seen bool
-			if g, seen = byKey[string(key)]; !seen {
-				g, groups = len(groups), append(groups, nil)
-				byKey[string(key)] = g
-			}
-		}
-		groups[g] = append(groups[g], int32(row))
-	}
-	return groups
-}
-
 // takeRows copies the rows at ascending indices, unless they lie together.
 func takeRows(batch arrow.RecordBatch, indices []int32) (arrow.RecordBatch, error) {
 	if first, n := int64(indices[0]), int64(len(indices)); int64(indices[n-1]) == first+n-1 {
@@ -139,17 +86,6 @@ func takeRows(batch arrow.RecordBatch, indices []int32) (arrow.RecordBatch, erro
 		data.Release()
 	}
 	return array.NewRecordBatch(batch.Schema(), columns, int64(len(indices))), nil
-}
-
-func (d *divider) folderOf(batch arrow.RecordBatch, row int) (folder string, err error) {
-	for _, i := range d.keys {
-		value, err := hive.ValueAt(batch.Column(i), row)
-		if err != nil {
-			return "", fmt.Errorf("column %q: %w", batch.ColumnName(i), err)
-		}
-		folder += hive.FolderName(batch.ColumnName(i), value) + "/"
-	}
-	return folder, nil
 }
 
 // respell returns our name for the partition that holds a folder, if one does.

@@ -28,7 +28,7 @@ func (w *Writer) findOld() error {
 	if w.opts.Existing == Append {
 		return nil
 	}
-	found, err := list(w.ctx, w.opts.Store, w.root, nil)
+	found, err := list(w.caller, w.opts.Store, w.root, nil)
 	if err != nil {
 		return err
 	}
@@ -36,9 +36,15 @@ func (w *Writer) findOld() error {
 		return nil
 	}
 	w.old = slices.Concat(found.files, found.empty, found.unfinished)
+	w.replaced = map[string]bool{}
+	for _, f := range w.old {
+		if partition, ok := w.partitionOf(f); ok {
+			w.replaced[partition] = false
+		}
+	}
 	var t *table
 	if !w.opts.RawTableFiles {
-		t, err = found.findTable(w.ctx, w.opts.Store)
+		t, err = found.findTable(w.caller, w.opts.Store)
 	}
 	if t != nil {
 		err = t.refusal("replacing them would destroy it", "WriteOptions.RawTableFiles")
@@ -52,14 +58,22 @@ func (w *Writer) findOld() error {
 	return fault.Errorf("%s: %w; %v can append to or replace a dataset", w.old[0].Name, fs.ErrExist, fault.Option("WriteOptions.Existing"))
 }
 
-func (w *Writer) removeOld() error {
-	var names []string
+func (w *Writer) partitionOf(old *file) (partition string, ok bool) {
+	return w.divider.respell(parentOf(old.Name[old.base:]))
+}
+
+// replacedFiles returns the old files that the rows so far replace.
+func (w *Writer) replacedFiles() (names []string) {
 	for _, f := range w.old {
-		if partition, ok := w.divider.respell(parentOf(f.Name[f.base:])); w.opts.Existing == ReplaceAll || ok && w.byName[partition] != nil {
+		if partition, ok := w.partitionOf(f); w.opts.Existing == ReplaceAll || ok && w.replaced[partition] {
 			names = append(names, f.Name)
 		}
 	}
-	if err := w.remove(names); err != nil {
+	return names
+}
+
+func (w *Writer) removeOld() error {
+	if err := w.remove(w.replacedFiles()); err != nil {
 		return fmt.Errorf("the new files are in place, but old ones are left beside them: %w", err)
 	}
 	return nil

@@ -7,57 +7,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"slices"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
-	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
-	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/option"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
-	"github.com/chevron/chevron/pqarrow/store"
 )
-
-// WriteOptions say how a dataset is written. Nil and the zero value are good
-// defaults. What they point to must not change while a Writer uses it.
-type WriteOptions struct {
-	// Store takes the files. The default is the local file system.
-	Store store.Store
-
-	// PartitionBy names the columns that become folders, outermost first, and that
-	// the files leave out. They may hold integers, floats, decimals, booleans, text,
-	// binary, dates, times or timestamps.
-	PartitionBy []string
-
-	// File is how each file is written.
-	File *pqarrow.WriteOptions
-
-	// FileBytes is about the size at which a file ends and the next begins. The
-	// default is 512 MiB.
-	FileBytes int64
-
-	// OpenFiles is the most files that are open at a time. Rows for other
-	// partitions wait in memory. The default is 64.
-	OpenFiles int
-
-	// Memory is about the most bytes that waiting rows and unfinished row groups
-	// take. Less of it makes for smaller row groups and more files. The default is
-	// 256 MiB.
-	Memory int64
-
-	// Existing says what becomes of files that are already in the folder.
-	Existing Existing
-
-	// RawTableFiles lets Existing replace files in a folder of a Delta, Iceberg or
-	// Hudi table, which breaks the table. That is otherwise an error that matches
-	// [pqarrow.ErrUnsupported].
-	RawTableFiles bool
-}
 
 var (
 	errWriterClosed  = errors.New("the writer is closed")
@@ -65,41 +26,49 @@ var (
 )
 
 // A Writer writes record batches as files below a folder. Within a partition, rows
-// keep their order. It is not safe for concurrent use.
+// keep their order. It is safe for concurrent use, and runs one call at a time.
 //
 // End every Writer with [Writer.Close] or [Writer.Abort]. Each file appears whole
-// as soon as it is full, and is removed again if the Writer fails or is aborted.
-// The first error sticks: every later call returns it.
+// as soon as it is full, and is removed again if the Writer fails or is aborted,
+// unless [WriteOptions.KeepFinished] is set. The first error sticks: every later call
+// returns it. The exceptions are listed at [Writer.Write].
 type Writer struct {
-	ctx     context.Context
+	// caller is NewWriter's context, and ctx that of the files, which may outlast it.
+	caller, ctx context.Context
+	cancel      context.CancelFunc
+
 	opts    WriteOptions
 	root    string // the prefix of every name
 	began   time.Time
+	started atomic.Int64 // files
 	divider *divider
 	old     []*file // that were there before
+	// replaced has the partitions of the old files, and whether each has new rows.
+	replaced map[string]bool
 
-	outputs []*output
-	byName  map[string]*output
-	open    []*output // least recently written first
-	waiting ledger
-	err     error
+	mu       sync.Mutex // held by each call, and by the timer
+	intake   intake
+	outputs  []*output // that have unfinished rows
+	byName   map[string]*output
+	open     []*output // least recently written first
+	waiting  ledger
+	finished finishedFiles
+	timer    *time.Timer // for FileAge; nil if it is not running
+	err      error
 }
 
 // NewWriter starts a dataset in a folder, which need not exist. The context covers
-// the Writer's whole life.
+// the Writer's whole life, but see [WriteOptions.KeepFinished].
 func NewWriter(ctx context.Context, folder string, s *arrow.Schema, opts *WriteOptions) (_ *Writer, err error) {
-	w := &Writer{ctx: ctx, opts: option.ValueOf(opts), began: time.Now(), byName: map[string]*output{}}
-	o := &w.opts
-	if o.FileBytes < 0 || o.OpenFiles < 0 || o.Memory < 0 || o.Existing > ReplaceAll {
-		return nil, fault.Errorf("%v, OpenFiles, Memory or Existing is out of range", fault.Option("WriteOptions.FileBytes"))
+	w := &Writer{caller: ctx, opts: option.ValueOf(opts), began: time.Now(), byName: map[string]*output{}}
+	if err := w.opts.settle(); err != nil {
+		return nil, err
 	}
-	o.FileBytes, o.OpenFiles, o.Memory = cmp.Or(o.FileBytes, 512<<20), cmp.Or(o.OpenFiles, 64), cmp.Or(o.Memory, 256<<20)
-	o.Store = orLocal(o.Store)
-	if folder == "" && o.Store == orLocal(nil) {
+	if folder == "" && w.opts.Store == orLocal(nil) {
 		return nil, errors.New(`the folder has no name; the current one is "."`)
 	}
-	w.root = asFolder(storeName(o.Store, folder))
-	w.divider, err = newDivider(s, o.PartitionBy)
+	w.root = asFolder(storeName(w.opts.Store, folder))
+	w.divider, err = newDivider(s, w.opts.PartitionBy)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +78,13 @@ func NewWriter(ctx context.Context, folder string, s *arrow.Schema, opts *WriteO
 	if err := w.findOld(); err != nil {
 		return nil, err
 	}
+	if err := w.prepareIntake(); err != nil {
+		return nil, err
+	}
+	if w.opts.KeepFinished {
+		ctx = context.WithoutCancel(ctx)
+	}
+	w.ctx, w.cancel = context.WithCancel(ctx)
 	return w, nil
 }
 
@@ -123,8 +99,10 @@ func (w *Writer) prepareFiles() (err error) {
 		}
 		file.Metadata = metadata
 	}
+	// A batch is checked once, before its rows part ways.
+	w.intake.refuses, file.RefuseBadBatches = file.RefuseBadBatches || w.opts.KeepFinished, false
 	w.opts.File = &file
-	trial, err := pqarrow.NewWriter(w.ctx, io.Discard, w.divider.stored, &file)
+	trial, err := pqarrow.NewWriter(w.caller, io.Discard, w.divider.stored, &file)
 	if err == nil {
 		trial.Abort()
 	}
@@ -132,127 +110,143 @@ func (w *Writer) prepareFiles() (err error) {
 }
 
 // Write takes a batch with the Writer's schema, which the caller may release at once.
+//
+// Two errors leave the Writer as it was, with none of the batch's rows. One is the
+// [*pqarrow.BatchError] for a bad batch, with KeepFinished or File.RefuseBadBatches. The
+// other is that of the context, with KeepFinished.
 func (w *Writer) Write(batch arrow.RecordBatch) error {
-	return w.step(func() error {
-		return w.divider.divide(batch, func(folder string, rows arrow.RecordBatch) error {
-			if err := w.route(w.outputFor(folder), rows); err != nil {
-				return err
-			}
-			return w.makeRoom()
-		})
+	var refusal error
+	err := w.step(func() (err error) {
+		if refusal = w.caller.Err(); refusal == nil {
+			w.forgetOldFiles()
+			refusal, err = w.take(batch)
+		}
+		if !w.intake.refuses {
+			return cmp.Or(err, refusal)
+		}
+		return err
 	})
+	return cmp.Or(err, refusal)
 }
 
-// WriteAll writes every batch of a reader, which it does not release. The
-// reader's error fails the Writer too.
+// WriteAll writes every batch of a reader, which it does not release, up to the first
+// error. The reader's error fails the Writer too, unless KeepFinished is set.
 func (w *Writer) WriteAll(reader array.RecordReader) error {
-	for w.err == nil && reader.Next() {
-		if err := w.Write(reader.RecordBatch()); err != nil {
-			return err
-		}
+	err := w.step(func() error { return nil })
+	for err == nil && reader.Next() {
+		err = w.Write(reader.RecordBatch())
+	}
+	if err != nil || w.opts.KeepFinished {
+		return cmp.Or(err, reader.Err())
 	}
 	return w.step(reader.Err)
 }
 
-func (w *Writer) outputFor(folder string) *output {
-	o := w.byName[folder]
-	if o == nil {
-		o = &output{owner: w, folder: folder}
-		w.byName[folder], w.outputs = o, append(w.outputs, o)
-	}
-	return o
-}
+// Roll finishes every open file. All rows written so far are then visible and durable,
+// and later ones go to new files. Only with KeepFinished do they outlast a later failure.
+func (w *Writer) Roll() error { return w.step(w.roll) }
 
-// Close finishes the files, and then removes those that they replace. Without any
-// rows it writes one empty file, or none if there are partitions. Calling it again
-// returns the same result.
+// Close finishes the files, and then removes those that they replace. Once that has
+// begun the context no longer stops it, and its error names any old file that is left.
+// Calling it again returns the same result.
+//
+// Without any rows it writes one empty file, or none with partitions or KeepFinished.
 func (w *Writer) Close() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if errors.Is(w.err, errWriterClosed) {
 		return nil
 	}
-	if err := w.step(w.finish); err != nil {
+	err := w.run(func() error {
+		if w.intake.taken == 0 && len(w.opts.PartitionBy) == 0 && !w.opts.KeepFinished {
+			if err := w.outputFor("").start(); err != nil {
+				return err
+			}
+		}
+		return w.roll()
+	})
+	if err != nil {
 		return err
 	}
 	// From here on the new files are all that is left of the data, so they stay.
-	err := w.removeOld()
-	w.err = cmp.Or(err, errWriterClosed)
+	err = w.removeOld()
+	w.end(cmp.Or(err, errWriterClosed))
 	return err
 }
 
-// closingAtOnce is how many files are finished at a time, as uploads mostly wait.
-const closingAtOnce = 8
-
-func (w *Writer) finish() error {
-	if len(w.outputs) == 0 && len(w.opts.PartitionBy) == 0 {
-		if err := w.outputFor("").start(); err != nil {
-			return err
-		}
-	}
-	// The open files go first, to make way for the others.
-	for _, outputs := range [][]*output{w.open, w.outputs} {
-		err := budget.Each(w.ctx, len(outputs), min(w.opts.OpenFiles, closingAtOnce), func(i int) error {
-			if err := outputs[i].drain(); err != nil {
-				return err
-			}
-			return outputs[i].commit()
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Abort removes all that the Writer has written, and leaves older files as they
-// were. After Close or a failure it does nothing, so it can be deferred.
+// Abort removes all that the Writer has written, or with KeepFinished what is not in a
+// finished file, and leaves older files as they were. It interrupts a call that is under
+// way. After Close or a failure it does nothing, so it can be deferred.
 func (w *Writer) Abort() error {
+	w.cancel()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.err != nil {
 		return nil
 	}
-	w.err = errWriterAborted
+	defer w.end(errWriterAborted)
 	return w.undo()
 }
 
-// Files returns the files that are finished, in the order of their names.
-func (w *Writer) Files() []store.Entry {
-	var files []store.Entry
-	for _, o := range w.outputs {
-		files = append(files, o.finished...)
-	}
-	slices.SortFunc(files, func(a, b store.Entry) int { return strings.Compare(a.Name, b.Name) })
-	return files
+// step is run under the lock.
+func (w *Writer) step(call func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.run(call)
 }
 
-// step runs one of the Writer's calls. An error sticks, and undoes the write.
-func (w *Writer) step(call func() error) error {
+// run does the work of one of the Writer's calls. An error sticks, and undoes the write.
+func (w *Writer) run(call func() error) error {
 	if w.err != nil {
 		return w.err
 	}
-	w.err = w.ctx.Err()
-	if w.err == nil {
-		w.err = call()
+	err := w.ctx.Err()
+	if err == nil {
+		err = call()
 	}
-	if w.err != nil {
-		w.err = errors.Join(w.err, w.undo())
+	// Files that were finished before a failure are reported too.
+	if err = errors.Join(err, w.report()); err != nil {
+		w.end(errors.Join(err, w.undo()))
 	}
 	return w.err
 }
 
-// undo removes every file that was begun: one whose commit failed may have arrived.
+func (w *Writer) end(err error) {
+	w.err = err
+	w.intake.release()
+	if w.timer != nil {
+		w.timer.Stop()
+	}
+	w.cancel()
+}
+
+// undo removes what must not stay. That includes a file whose commit failed: the store
+// may have carried it out, and only the answer been lost.
 func (w *Writer) undo() (err error) {
-	var names []string
+	var names, unconfirmed []string
 	for _, o := range w.outputs {
 		if o.name != "" {
 			names = append(names, o.name)
 		}
-		err = errors.Join(err, o.abort())
-		for _, f := range o.finished {
-			names = append(names, f.Name)
+		if o.committing {
+			unconfirmed = append(unconfirmed, o.name)
 		}
-		o.finished = nil
+		err = errors.Join(err, o.abort())
+	}
+	var kept []string
+	for _, f := range w.finished.reported {
+		kept = append(kept, f.Name)
+	}
+	if !w.opts.KeepFinished {
+		names, kept, w.finished.reported = append(names, kept...), nil, nil
 	}
 	if err = errors.Join(err, w.remove(names)); err != nil {
-		return fmt.Errorf("files of the unfinished write are left: %w", err)
+		err = fmt.Errorf("files of the unfinished write are left: %w", err)
+	} else if unconfirmed != nil {
+		err = fmt.Errorf("these files were not confirmed, and are gone unless the store still acts on a request for them: %q", unconfirmed)
 	}
-	return nil
+	if kept != nil && w.replacedFiles() != nil {
+		err = errors.Join(err, fmt.Errorf("finished files are left beside those that they were to replace: %q", kept))
+	}
+	return err
 }
