@@ -38,6 +38,8 @@ type arrival struct {
 
 type finishedFiles struct {
 	reported []FinishedFile
+	durable  int64 // rows, as last reported
+	acks     []pendingAck
 
 	mu    sync.Mutex // outputs finish files at the same time
 	fresh []freshFile
@@ -46,6 +48,23 @@ type finishedFiles struct {
 type freshFile struct {
 	FinishedFile
 	firstRow int64
+}
+
+// A pendingAck is due when so many rows are durable.
+type pendingAck struct {
+	rows int64
+	call func() error
+}
+
+func (f *finishedFiles) acknowledge() error {
+	for len(f.acks) > 0 && f.acks[0].rows <= f.durable {
+		ack := f.acks[0].call
+		f.acks[0], f.acks = pendingAck{}, f.acks[1:]
+		if err := ack(); err != nil {
+			return fmt.Errorf("acknowledging a batch: %w", err)
+		}
+	}
+	return nil
 }
 
 func (f *finishedFiles) add(file FinishedFile, firstRow int64) {
@@ -78,11 +97,11 @@ func (w *Writer) report() (err error) {
 	}
 	w.finished.fresh = nil
 	slices.SortFunc(fresh, func(a, b freshFile) int { return cmp.Compare(a.firstRow, b.firstRow) })
-	durable := w.oldestUnfinished().row
+	w.finished.durable = w.oldestUnfinished().row
 	for i, f := range fresh {
-		f.DurableRows = durable
+		f.DurableRows = w.finished.durable
 		if i+1 < len(fresh) {
-			f.DurableRows = min(durable, fresh[i+1].firstRow)
+			f.DurableRows = min(f.DurableRows, fresh[i+1].firstRow)
 		}
 		if w.opts.OnFinished != nil && err == nil {
 			if err = w.opts.OnFinished(f.FinishedFile); err != nil {
@@ -101,7 +120,7 @@ func (w *Writer) report() (err error) {
 }
 
 // rememberedFiles bounds the list of a Writer that runs for months.
-const rememberedFiles = 10_000
+var rememberedFiles = 10_000
 
 // forgetOldFiles is not called by Roll and Close, so that all their files are listed.
 func (w *Writer) forgetOldFiles() {

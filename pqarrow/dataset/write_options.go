@@ -84,10 +84,13 @@ func (o *WriteOptions) settle() error {
 		}
 	}
 	if o.OnFinished != nil && !o.KeepFinished {
-		return fault.Errorf("%v needs %v, or a file could be removed after it was reported",
-			fault.Option("WriteOptions.OnFinished"), fault.Option("WriteOptions.KeepFinished"))
+		return needsKeepFinished("WriteOptions.OnFinished")
 	}
 	o.FileBytes, o.OpenFiles, o.Memory = cmp.Or(o.FileBytes, 512<<20), cmp.Or(o.OpenFiles, 64), cmp.Or(o.Memory, 256<<20)
 	o.FileRows, o.Store = cmp.Or(o.FileRows, math.MaxInt64), orLocal(o.Store)
 	return nil
+}
+
+func needsKeepFinished(what string) error {
+	return fault.Errorf("%s needs %v, or a file could be removed after it was called durable", what, fault.Option("WriteOptions.KeepFinished"))
 }

@@ -114,12 +114,26 @@ func (w *Writer) prepareFiles() (err error) {
 // Two errors leave the Writer as it was, with none of the batch's rows. One is the
 // [*pqarrow.BatchError] for a bad batch, with KeepFinished or File.RefuseBadBatches. The
 // other is that of the context, with KeepFinished.
-func (w *Writer) Write(batch arrow.RecordBatch) error {
+func (w *Writer) Write(batch arrow.RecordBatch) error { return w.WriteAndAck(batch, nil) }
+
+// WriteAndAck is like Write, and calls ack once all the batch's rows and all earlier ones
+// are in finished files. It needs KeepFinished. Batches are acknowledged in order, at most
+// once, and never if they are refused or the Writer fails first.
+//
+// The call comes as those of [WriteOptions.OnFinished] do, after them, and perhaps before
+// WriteAndAck returns. Its error fails the Writer.
+func (w *Writer) WriteAndAck(batch arrow.RecordBatch, ack func() error) error {
+	if ack != nil && !w.opts.KeepFinished {
+		return needsKeepFinished("WriteAndAck")
+	}
 	var refusal error
 	err := w.step(func() (err error) {
 		if refusal = w.caller.Err(); refusal == nil {
 			w.forgetOldFiles()
 			refusal, err = w.take(batch)
+		}
+		if refusal == nil && err == nil && ack != nil {
+			w.finished.acks = append(w.finished.acks, pendingAck{w.intake.taken, ack})
 		}
 		if !w.intake.refuses {
 			return cmp.Or(err, refusal)
@@ -205,14 +219,18 @@ func (w *Writer) run(call func() error) error {
 		err = call()
 	}
 	// Files that were finished before a failure are reported too.
-	if err = errors.Join(err, w.report()); err != nil {
+	reportErr := w.report()
+	if reportErr == nil {
+		reportErr = w.finished.acknowledge()
+	}
+	if err = errors.Join(err, reportErr); err != nil {
 		w.end(errors.Join(err, w.undo()))
 	}
 	return w.err
 }
 
 func (w *Writer) end(err error) {
-	w.err = err
+	w.err, w.finished.acks = err, nil
 	w.intake.release()
 	if w.timer != nil {
 		w.timer.Stop()
