@@ -36,12 +36,12 @@ func (s *suite) ingest() error {
 				if err != nil {
 					return 0, err
 				}
-				err = writeEach(w, batches)
+				err = errors.Join(writeEach(w, batches), w.Close())
 				files = len(w.Files())
 				return int64(c.rows), err
 			}
 		}
-		plain := func() (int64, error) { return int64(c.rows), writeOneFile(folder, batches) }
+		plain := func() (int64, error) { return int64(c.rows), writeSynced(folder, batches) }
 		millis, err := s.measureAll(plain, partitioned(false), partitioned(true))
 		if err = errors.Join(err, os.RemoveAll(folder)); err != nil {
 			return err
@@ -75,24 +75,20 @@ func events(rows, rowsEach, partitions int) (batches []arrow.RecordBatch) {
 	return batches
 }
 
-func writeOneFile(folder string, batches []arrow.RecordBatch) error {
+// writeSynced writes one file as a dataset does each of its own.
+func writeSynced(folder string, batches []arrow.RecordBatch) error {
 	file, err := store.Dir(folder).Create(context.Background(), "plain/one.parquet")
 	if err != nil {
 		return err
 	}
 	w, err := pqarrow.NewWriter(context.Background(), file, eventSchema, nil)
 	if err == nil {
-		err = writeEach(w, batches)
+		err = errors.Join(writeEach(w, batches), w.Close())
 	}
 	if err != nil {
 		return errors.Join(err, file.Abort())
 	}
 	return file.Commit()
-}
-
-type batchWriter interface {
-	Write(arrow.RecordBatch) error
-	Close() error
 }
 
 func writeEach(w batchWriter, batches []arrow.RecordBatch) error {
@@ -101,5 +97,5 @@ func writeEach(w batchWriter, batches []arrow.RecordBatch) error {
 			return err
 		}
 	}
-	return w.Close()
+	return nil
 }
