@@ -39,7 +39,7 @@ func Remove(t Tree, name string) error {
 
 // parentOf does not clean the name: "link/.." is not ".".
 func parentOf(name string) string {
-	parent, _ := filepath.Split(strings.TrimRight(name, "/"+string(filepath.Separator)))
+	parent, _ := filepath.Split(strings.TrimRightFunc(name, func(r rune) bool { return r == '/' || r == filepath.Separator }))
 	return parent
 }
 
