@@ -28,12 +28,12 @@ var (
 	core = strings.Fields(`
 		internal/arrowkit/arrays internal/arrowkit/arrowschema/flatbuf internal/arrowkit/arrowschema internal/arrowkit/metadata internal/arrowkit/ipcfile
 		internal/testkit/arrowtest
-		pqarrow/internal/recycle pqarrow/internal/schema
+		pqarrow/internal/recycle pqarrow/internal/schema pqarrow/internal/order
 		pqarrow/internal/read/expr pqarrow/internal/read/eval pqarrow/internal/hive
 		pqarrow/internal/read/assemble pqarrow/internal/read/prune pqarrow/internal/read/scan pqarrow/internal/read/query
 		pqarrow/internal/write/journal pqarrow/internal/write/shred pqarrow/internal/write/encode
 		pqarrow
-		pqarrow/verify pqarrow/dataset
+		pqarrow/verify pqarrow/dataset pqarrow/diff pqarrow/sorter
 		pqarrow/pqstruct/internal/tags pqarrow/pqstruct/internal/bridge pqarrow/pqstruct`)
 	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store`)
 	service      = strings.Fields(`pqarrow/pqflight`)
