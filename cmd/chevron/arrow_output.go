@@ -43,17 +43,7 @@ func (r *rows) writeArrow(sink io.Writer, format fileFormat, dropUnused bool) er
 
 // trimmed returns the rows without the dictionary entries that none of them uses.
 func (r *rows) trimmed(declared bool) array.RecordReader {
-	source := array.ReaderFromIter(r.schema, func(yield func(arrow.RecordBatch, error) bool) {
-		for {
-			batch, err := r.next()
-			if err == nil {
-				batch.Retain() // the reader releases it
-			}
-			if err == io.EOF || !yield(batch, err) { //nolint:errorlint // a wrapped one is a failure
-				return
-			}
-		}
-	})
+	source := r.reader()
 	defer source.Release()
 	return pqarrow.TrimDictionaries(source, &pqarrow.TrimOptions{Declared: declared})
 }

@@ -30,7 +30,7 @@ On a terminal the table is fitted to its width. The other formats cut nothing.`,
 					}
 					return output.print(stdoutOf(cmd), source)
 				}
-				d, err := all.dataset(ctx, read.dataset)
+				d, err := read.openDataset(ctx, all)
 				if err != nil {
 					return err
 				}

@@ -30,8 +30,20 @@ func (e usageError) Unwrap() error { return e.error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// An exitError ends a command with a status of its own, in silence if there is no cause.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.cause) }
+
 // complain prints what a command ended with, and returns its exit status.
 func complain(cmd *cobra.Command, err error) int {
+	if exit, ok := errors.AsType[exitError](err); ok {
+		complain(cmd, exit.cause)
+		return exit.status
+	}
 	if err == nil || errors.Is(err, errClosedPipe) {
 		return exitDone
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,10 +9,10 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/spf13/cobra"
 
 	"github.com/chevron/chevron/cmd/chevron/internal/render"
-	"github.com/chevron/chevron/internal/arrowkit/metadata"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/stats"
@@ -22,14 +23,15 @@ type readFlags struct {
 	open     openFlags
 	read     pqarrow.ReadOptions
 	dataset  dataset.Options
-	counters pqarrow.Counters
+	counters *pqarrow.Counters
+	exclude  []string
 	noRows   bool // --limit 0, which to the reader would be no limit
 	stats    bool
 }
 
 // registerWindow adds the flags of the commands that return rows.
 func (f *readFlags) registerWindow(cmd *cobra.Command) {
-	namesFlag(cmd, &f.read.Columns, "columns", "only these columns, in this order; a.b is a nested field")
+	f.registerColumns(cmd)
 	countFlag(cmd, &f.read.Offset, "offset", "skip the first N rows that pass --where")
 	funcFlag(cmd, "limit", "N", "stop after N rows", func(text string) error {
 		err := setAmount(&f.read.Limit)(text)
@@ -38,6 +40,11 @@ func (f *readFlags) registerWindow(cmd *cobra.Command) {
 	})
 	dictionariesFlag(cmd, &f.read.Dictionaries)
 	cmd.Flags().StringVar(&f.read.RowIndex, "row-index", "", "add a column of this `NAME` with each row's position")
+}
+
+func (f *readFlags) registerColumns(cmd *cobra.Command) {
+	namesFlag(cmd, &f.read.Columns, "columns", "only these columns, in this order; a.b is a nested field")
+	namesFlag(cmd, &f.exclude, "exclude", "leave out these columns")
 }
 
 // register adds the flags of every command that scans.
@@ -73,7 +80,8 @@ func trustFlag(cmd *cobra.Command, policy *stats.Policy) {
 
 // scan gives use the inputs, and then prints the counters if they were asked for.
 func (f *readFlags) scan(ctx context.Context, cmd *cobra.Command, paths []string, use func(*inputs) error) error {
-	f.open.parquet.Counters, f.read.Counters = &f.counters, &f.counters
+	f.counters = new(pqarrow.Counters)
+	f.open.parquet.Counters, f.read.Counters = f.counters, f.counters
 	if name := f.dataset.FileColumn; name != "" && f.read.Columns != nil && !slices.Contains(f.read.Columns, name) {
 		f.read.Columns = append(f.read.Columns, name)
 	}
@@ -98,87 +106,101 @@ func (f *readFlags) scan(ctx context.Context, cmd *cobra.Command, paths []string
 	}{f.counters.BytesRead(), f.counters.Requests(), f.counters.RowGroupsRead(), f.counters.PagesRead()})
 }
 
-// rows are batches that are yet to be read.
-type rows struct {
-	schema *arrow.Schema
-	// next returns a batch that is valid until the next call, or io.EOF.
-	next func() (arrow.RecordBatch, error)
-	// count returns how many there are, or 0 if only reading can tell.
-	count func() int64
-	// whole says that no row of the inputs is left out.
-	whole bool
-}
-
-// A batchWriter is any of the writers: Parquet, Arrow or text.
-type batchWriter interface {
-	Write(arrow.RecordBatch) error
-	Close() error
-}
-
-// writeTo closes w, unless something fails.
-func (r *rows) writeTo(w batchWriter) error {
-	for {
-		batch, err := r.next()
-		if err == io.EOF { //nolint:errorlint // a wrapped one is a failure
-			return w.Close()
-		}
-		if err == nil {
-			err = w.Write(batch)
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
 // rows starts the read. They last as long as the inputs do.
 func (f *readFlags) rows(ctx context.Context, all *inputs) (*rows, error) {
+	source, d, err := f.prepare(ctx, all)
+	if d == nil {
+		return source, err
+	}
+	return f.datasetRows(ctx, all, d, f.read)
+}
+
+// prepare returns the rows of Arrow input that needs no staging. Otherwise it returns a
+// dataset, and settles the columns to read of it.
+func (f *readFlags) prepare(ctx context.Context, all *inputs) (*rows, *dataset.Dataset, error) {
 	o := &f.read
 	if in := &all.list[0]; len(all.list) == 1 && in.arrow && o.Filter.IsZero() &&
 		o.RowIndex == "" && f.dataset.FileColumn == "" && o.Dictionaries == pqarrow.Declared {
 		source, err := all.arrowRows(ctx, *in)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if indices, ok := topColumns(source.schema, o.Columns); ok && (o.Columns == nil || !o.IgnoreCase) {
-			if o.Columns != nil {
-				source.project(indices)
-			}
-			if o.Offset > 0 || o.Limit > 0 || f.noRows {
-				source.window(o.Offset, o.Limit, o.Limit > 0 || f.noRows)
-			}
-			return source, nil
+		if f.projectArrow(source) {
+			f.window(source)
+			return source, nil, nil
 		}
 		in.rows = source
 	}
+	d, err := f.openDataset(ctx, all)
+	return nil, d, err
+}
+
+func (f *readFlags) openDataset(ctx context.Context, all *inputs) (*dataset.Dataset, error) {
 	d, err := all.dataset(ctx, f.dataset)
+	if err == nil && f.exclude != nil {
+		f.read.Columns, err = columnsWithout(ctx, d, f.read, f.exclude)
+	}
 	if err != nil {
 		return nil, err
 	}
-	reader, err := d.NewReader(ctx, o)
+	return d, nil
+}
+
+// projectArrow selects the columns, unless that takes more than picking top fields.
+func (f *readFlags) projectArrow(source *rows) bool {
+	if f.read.Columns == nil && f.exclude == nil {
+		return true
+	}
+	wanted, allWanted := topColumns(source.schema, f.read.Columns)
+	excluded, allExcluded := topColumns(source.schema, f.exclude)
+	if f.read.Columns == nil {
+		for i := range source.schema.NumFields() {
+			wanted = append(wanted, i)
+		}
+	}
+	wanted = slices.DeleteFunc(wanted, func(i int) bool { return slices.Contains(excluded, i) })
+	if !allWanted || !allExcluded || f.read.IgnoreCase || len(wanted) == 0 {
+		return false
+	}
+	source.project(wanted)
+	return true
+}
+
+// window applies --offset and --limit to rows that were read without them.
+func (f *readFlags) window(source *rows) {
+	if o := &f.read; o.Offset > 0 || o.Limit > 0 || f.noRows {
+		source.window(o.Offset, o.Limit, o.Limit > 0 || f.noRows)
+	}
+}
+
+func (f *readFlags) datasetRows(ctx context.Context, all *inputs, d *dataset.Dataset, o pqarrow.ReadOptions) (*rows, error) {
+	reader, err := d.NewReader(ctx, &o)
 	if err != nil {
 		return nil, err
 	}
+	source := all.rowsFrom(reader)
+	source.whole = o.Filter.IsZero() && o.Offset == 0 && o.Limit == 0
+	if o.Filter.IsZero() {
+		source.count = func() int64 {
+			n, _ := d.NumRows(ctx) // the read meets the same error
+			return rowsInWindow(n, o.Offset, o.Limit)
+		}
+	}
+	if f.noRows {
+		source.next = func() (arrow.RecordBatch, error) { return nil, io.EOF }
+	}
+	return source, nil
+}
+
+// rowsFrom takes over a reader.
+func (all *inputs) rowsFrom(reader array.RecordReader) *rows {
 	all.closers = append(all.closers, releaser{reader})
-	next := func() (arrow.RecordBatch, error) {
-		if !f.noRows && reader.Next() {
+	return &rows{schema: reader.Schema(), count: func() int64 { return 0 }, next: func() (arrow.RecordBatch, error) {
+		if reader.Next() {
 			return reader.RecordBatch(), nil
 		}
-		if err := reader.Err(); err != nil {
-			return nil, err
-		}
-		return nil, io.EOF
-	}
-	count := func() (n int64) {
-		if o.Filter.IsZero() {
-			n, _ = d.NumRows(ctx) // the read meets the same error
-		}
-		if n = max(n-o.Offset, 0); o.Limit > 0 {
-			n = min(n, o.Limit)
-		}
-		return n
-	}
-	return &rows{reader.Schema(), next, count, o.Filter.IsZero() && o.Offset == 0 && o.Limit == 0}, nil
+		return nil, cmp.Or(reader.Err(), io.EOF)
+	}}
 }
 
 type releaser struct{ held interface{ Release() } }
@@ -208,27 +230,4 @@ func (all *inputs) arrowRows(ctx context.Context, in input) (*rows, error) {
 		return batch, err
 	}
 	return &rows{reader.Schema(), next, func() int64 { return 0 }, true}, nil
-}
-
-// window skips some rows and, if limited, stops reading after others.
-func (r *rows) window(skip, take int64, limited bool) {
-	next := r.next
-	r.schema, r.whole = metadata.Corrected(r.schema, metadata.Change{Rows: true}), false
-	r.next = func() (arrow.RecordBatch, error) {
-		for !limited || take > 0 {
-			batch, err := next()
-			if err != nil {
-				return nil, err
-			}
-			from, to := min(skip, batch.NumRows()), batch.NumRows()
-			if skip -= from; limited {
-				to = from + min(take, to-from)
-				take -= to - from
-			}
-			if from < to {
-				return batch.NewSlice(from, to), nil
-			}
-		}
-		return nil, io.EOF
-	}
 }
