@@ -49,12 +49,13 @@ func (w *Writer) held() int64 {
 	return bytes
 }
 
-// fileMemory returns all that the partition's open file holds, hash tables included.
+// fileMemory returns all that the partition's open file holds, hash tables included. It
+// counts twice: Go's collector lets as much garbage gather beside what stays in memory.
 func (o *output) fileMemory() int64 {
 	if o.file == nil {
 		return 0
 	}
-	return o.file.InUse()
+	return 2 * o.file.InUse()
 }
 
 // leastMetadata is what a file may always keep of its finished row groups.
@@ -76,7 +77,9 @@ func (w *Writer) makeRoom() error {
 		return nil
 	}
 	fullest := slices.Clone(w.outputs)
-	slices.SortStableFunc(fullest, func(a, b *output) int { return cmp.Compare(b.fileMemory()+b.waitingBytes, a.fileMemory()+a.waitingBytes) })
+	slices.SortStableFunc(fullest, func(a, b *output) int {
+		return cmp.Compare(b.fileMemory()+b.waitingBytes, a.fileMemory()+a.waitingBytes)
+	})
 	for _, o := range fullest {
 		if w.held() <= w.opts.Memory-w.opts.Memory/4 {
 			break

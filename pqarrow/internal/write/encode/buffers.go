@@ -51,3 +51,36 @@ func recycle[T element](s []T) []T {
 
 // memoryOf returns the bytes that a buffer takes.
 func memoryOf[T element](s []T) int64 { return int64(cap(s) * cast.Size[T]()) }
+
+// blocks hold bytes that come a little at a time. A buffer that doubled would leave as
+// much again behind it, in every column at once, in sizes that none of them asks for.
+type blocks struct {
+	list [][]byte
+	size int
+}
+
+const blockBytes = 4 << 10
+
+func (b *blocks) add(p []byte) {
+	for len(p) > 0 {
+		at := b.size % blockBytes
+		if at == 0 {
+			b.list = append(b.list, idleBuffers.Get(blockBytes, nil))
+		}
+		n := copy(b.list[len(b.list)-1][at:], p)
+		b.size, p = b.size+n, p[n:]
+	}
+}
+
+// take empties the blocks into one buffer.
+func (b *blocks) take() []byte {
+	joined, _ := extend[byte](nil, b.size)
+	for i, block := range b.list {
+		copy(joined[i*blockBytes:], block)
+		recycle(block)
+	}
+	*b = blocks{}
+	return joined
+}
+
+func (b *blocks) memory() int64 { return int64(len(b.list)) * blockBytes }

@@ -107,6 +107,7 @@ func (e *encoder) endPage(w *worker, last bool) error {
 			return err
 		}
 	}
+	p.join()
 	e.page = newPage(e.column, &e.chunk.out)
 	if p.indexed && e.column.DropUnused {
 		e.unnumbered = append(e.unnumbered, p)
@@ -186,7 +187,7 @@ func (e *encoder) finish(w *worker) error {
 
 // size estimates the bytes of the chunk so far, counting what is not sealed as uncompressed.
 func (e *encoder) size() int64 {
-	size := e.chunk.out.Size() + int64(len(e.page.plain))
+	size := e.chunk.out.Size() + int64(len(e.page.plain)+e.page.waiting.size)
 	if e.indexer != nil {
 		size += int64(e.indexer.dictionary.cost(len(e.page.indices)))
 	}

@@ -54,9 +54,10 @@ func (x *indexer) add(w *worker, p *pageBuilder, piece *shred.Piece) (err error)
 }
 
 func (x *indexer) numberDeferred(p *pageBuilder) {
-	if len(p.staged) > 0 {
-		p.indices = x.dictionary.appendIndices(p.indices, p.staged, p.values)
-		p.plain, p.staged = nil, recycle(p.staged)
+	if p.waiting.size > 0 {
+		plain := p.waiting.take()
+		p.indices = x.dictionary.appendIndices(p.indices, plain, p.values)
+		recycle(plain)
 	}
 }
 

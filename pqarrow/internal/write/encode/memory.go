@@ -56,7 +56,7 @@ func (e *encoder) memory() int64 {
 func (k *chunkBuilder) memory() int64 { return k.out.InUse() + k.indexMemory + memoryOf(k.hashes) }
 
 func (p *pageBuilder) memory() int64 {
-	return memoryOf(p.rep) + memoryOf(p.def) + memoryOf(p.indices) + memoryOf(p.staged)
+	return memoryOf(p.rep) + memoryOf(p.def) + memoryOf(p.indices) + memoryOf(p.staged) + p.waiting.memory()
 }
 
 func (x *indexer) memory() int64 {

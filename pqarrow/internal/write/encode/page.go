@@ -26,6 +26,7 @@ type pageBuilder struct {
 	indices       []uint32
 	plain, staged []byte
 	borrowed      bool
+	waiting       blocks // plain values, until the page ends
 
 	// Sealing sets the rest.
 	err                  error
@@ -82,14 +83,21 @@ func (p *pageBuilder) addPlain(piece *shred.Piece, whole bool) {
 	switch {
 	case whole:
 		p.plain, p.borrowed = piece.Plain, true
-		return
 	case p.column.physical() == format.Boolean:
 		p.staged, _ = extend(p.staged, bitmap.Size(p.values+piece.Values)-len(p.staged))
 		bitmap.Copy(p.staged, p.values, piece.Plain, 0, piece.Values)
+		p.plain = p.staged
 	default:
-		p.staged = push(p.staged, piece.Plain...)
+		p.waiting.add(piece.Plain)
 	}
-	p.plain = p.staged
+}
+
+// join puts the values that came in pieces together.
+func (p *pageBuilder) join() {
+	if p.waiting.size > 0 {
+		p.staged = p.waiting.take()
+		p.plain = p.staged
+	}
 }
 
 // own copies what the page has borrowed, so that it can wait for another thread.
