@@ -43,6 +43,7 @@ type Writer struct {
 	// The page index waits, encoded, for its place before the footer.
 	columnIndexes, offsetIndexes []byte
 
+	saved      checkpointed
 	groupBytes int64 // of the footer's row groups, encoded
 
 	locations []format.PageLocation

@@ -79,6 +79,11 @@ type WriteOptions struct {
 	// [*BatchError], and the Writer goes on. Without it, such a value fails the Writer,
 	// in the call that brought it or in a later one.
 	RefuseBadBatches bool
+	// Journal lets [Recover] rescue every row group that was flushed, if the file is never
+	// closed. The sink must be an empty *os.File, or have its methods Name, Stat and Sync.
+	// After each row group the file is synced, and its metadata is added to a journal
+	// beside it, ".NAME.journal", which Close removes.
+	Journal bool
 
 	// Encryption, if set, encrypts the file.
 	Encryption *pages.Encryption

@@ -6,14 +6,16 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/atomicfile"
 	"github.com/chevron/chevron/pqarrow/internal/write/encode"
 )
 
 // WriteFile writes a table beside path, syncs it and renames it. If anything
 // fails or the context ends, path is as it was and nothing is left behind.
+//
+// With [WriteOptions.Journal] it writes to path itself, which must not exist, and a
+// failure leaves what [Recover] needs.
 func WriteFile(ctx context.Context, path string, table arrow.Table, options *WriteOptions) error {
-	file, err := atomicfile.Create(path)
+	file, err := createForWriteFile(path, options != nil && options.Journal)
 	if err != nil {
 		return err
 	}

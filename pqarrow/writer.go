@@ -13,6 +13,7 @@ import (
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/pqarrow/internal/write/encode"
+	"github.com/chevron/chevron/pqarrow/internal/write/journal"
 )
 
 var (
@@ -33,7 +34,8 @@ type Writer struct {
 	out     *pages.Writer
 	groups  *encode.Writer
 	footer  footerKeys
-	checker *batchChecker // nil unless bad batches are refused
+	checker *batchChecker   // nil unless bad batches are refused
+	journal *journal.Writer // nil unless there is one
 
 	schema   *arrow.Schema
 	accepted *arrow.Schema // of the last batch
@@ -74,11 +76,21 @@ func (w *Writer) start(sink io.Writer, o *WriteOptions) error {
 	for _, c := range w.plan.columns {
 		file.ColumnOrders = append(file.ColumnOrders, c.Order)
 	}
+	if o.Journal {
+		w.journal, err = openJournal(sink)
+		if err != nil {
+			return err
+		}
+		sink, layout.AfterRowGroup = w.journal, w.checkpoint
+	}
 	w.out, err = pages.NewWriter(sink, w.plan.elements, &file)
 	if err != nil {
 		return err
 	}
 	w.groups = encode.NewWriter(w.ctx, w.out, w.plan.columns, layout)
+	if o.Journal {
+		return w.step(func() error { return w.checkpoint(0) })
+	}
 	return nil
 }
 
@@ -138,7 +150,8 @@ func (w *Writer) WriteAll(reader array.RecordReader) error {
 	return w.step(reader.Err)
 }
 
-// Flush ends the current row group, if it has rows, and hands it to the sink.
+// Flush ends the current row group, if it has rows, and hands it to the sink. With
+// [WriteOptions.Journal], all rows so far then survive a crash.
 func (w *Writer) Flush() error {
 	return w.step(func() error { return w.groups.Write(w.ctx, nil, true) })
 }
@@ -176,7 +189,10 @@ func (w *Writer) Close() error {
 		if err != nil {
 			return err
 		}
-		return w.out.Close(keys)
+		if err := w.out.Close(keys); err != nil || w.journal == nil {
+			return err
+		}
+		return w.journal.Finish()
 	})
 	w.complete = err == nil
 	w.fail(errWriterClosed)
@@ -184,7 +200,7 @@ func (w *Writer) Close() error {
 }
 
 // Abort gives up the file without a footer, so that no reader takes it for a
-// whole one. After Close it does nothing, so it can be deferred.
+// whole one. Its journal, if any, stays. After Close it does nothing, so it can be deferred.
 func (w *Writer) Abort() { w.fail(errWriterAborted) }
 
 // refused marks an error that left the Writer as it was. Its type would not do: a sink
@@ -214,5 +230,8 @@ func (w *Writer) fail(err error) {
 	w.groups.Release()
 	if w.checker != nil {
 		w.checker.Release()
+	}
+	if w.journal != nil {
+		w.journal.Leave()
 	}
 }

@@ -32,7 +32,7 @@ func newConvertCommand() *cobra.Command {
 or .feather (an IPC file), or .arrows (an IPC stream). It may also be a folder of
 Parquet files, an s3 URL, or - for standard output.
 
-A failure or Ctrl-C leaves OUT as it was. No input is ever replaced.`,
+A failure or Ctrl-C leaves OUT as it was, except with --journal. No input is ever replaced.`,
 		Example: `  chevron convert trips.parquet trips.arrow
   chevron convert jan.parquet feb.parquet all.parquet --codec zstd --bloom trip_id
   chevron convert trips.parquet trips/ --partition-by year --where 'fare > 0'
@@ -58,6 +58,10 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 	}
 	if err := c.write.settle(cmd, c.to.format, &c.read); err != nil {
 		return err
+	}
+	c.to.inPlace = c.write.options.Journal
+	if c.to.inPlace && (c.to.folder || !c.to.isLocal()) {
+		return usagef("--journal is for one local file")
 	}
 	if c.write.options.TotalOrder {
 		fmt.Fprintln(cmd.ErrOrStderr(), totalOrderWarning)

@@ -130,6 +130,7 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	flags.BoolVar(&o.TotalOrder, "total-order", false, "bound floats in IEEE 754 total order, and INT96 at all; not every reader copes")
 	flags.BoolVar(&f.noStatistics, "no-statistics", false, "write no bounds or counts")
 	flags.BoolVar(&o.SkipPageIndex, "no-page-index", false, "write no page index")
+	flags.BoolVar(&o.Journal, "journal", false, "write OUT in place with a journal, so that recover can rescue it")
 	flags.BoolVar(&o.SkipArrowSchema, "no-arrow-schema", false, "store no Arrow types")
 }
 
@@ -186,7 +187,7 @@ func (f *writeFlags) settle(cmd *cobra.Command, format fileFormat, read *readFla
 
 // checkWithoutColumns finds the options that are wrong for any input.
 func checkWithoutColumns(ctx context.Context, options pqarrow.WriteOptions) error {
-	options.Columns, options.SortedBy = nil, nil
+	options.Columns, options.SortedBy, options.Journal = nil, nil, false
 	w, err := pqarrow.NewWriter(ctx, io.Discard, arrow.NewSchema([]arrow.Field{{Name: "x", Type: arrow.PrimitiveTypes.Int32}}, nil), &options)
 	if err == nil {
 		w.Abort()

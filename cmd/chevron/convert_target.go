@@ -24,6 +24,8 @@ type target struct {
 	stdout *console // nil unless that is the target
 	format fileFormat
 	folder bool
+	// inPlace writes a local file under its own name, where it stays after a failure.
+	inPlace bool
 
 	dataset                                dataset.WriteOptions
 	overwrite, overwritePartitions, append bool
@@ -171,6 +173,8 @@ func (t *target) create(ctx context.Context) (store.Upload, error) {
 	switch {
 	case t.stdout != nil:
 		return streamed{t.stdout}, nil
+	case t.inPlace:
+		return atomicfile.CreateInPlace(t.key)
 	case t.isLocal(): // its store would also make a mistyped folder
 		return atomicfile.Create(t.key)
 	}

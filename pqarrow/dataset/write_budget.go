@@ -64,7 +64,7 @@ const leastMetadata = 256 << 10
 // relieve ends a partition's row group. It ends the file too if the metadata that
 // remains would crowd out the next row groups, and so make ever more of itself.
 func (w *Writer) relieve(o *output) error {
-	if err := o.flush(); err != nil || o.fileMemory() <= max(w.opts.Memory/4/int64(len(w.open)), leastMetadata) {
+	if err := o.flush(); err != nil || o.fileMemory() <= max(w.opts.Memory/4/int64(max(len(w.open), 1)), leastMetadata) {
 		return err
 	}
 	return o.commit()

@@ -3,7 +3,8 @@
 // a new feature, add a case below and run `go run add.go` in this folder.
 //
 // NAME.arrows is an Arrow IPC stream of the batches that went into each
-// NAME-VARIANT.parquet. A key's secret is its metadata, repeated.
+// NAME-VARIANT.parquet. A key's secret is its metadata, repeated. A file that ends in
+// .unclosed has no footer, but a hidden journal.
 package main
 
 import (
@@ -57,6 +58,7 @@ func main() {
 	}, `[{}, {"file": {"uri": "a.png"}}]`))
 	add("empty", variants{"default": {}}, random(common, 0))
 	add("common", commonVariants(), random(common, 25, 15))
+	addUnclosed("bloom", "encrypted_columns")
 	add("sorted", variants{"default": {SortedBy: []pqarrow.SortKey{{Column: "n", Descending: true, NullsFirst: true}}, PageRows: 2}},
 		parsed([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true}}, `[{}, {"n": 9}, {"n": 4}, {"n": -1}]`))
 }
@@ -177,6 +179,25 @@ func add(name string, all variants, batches []arrow.RecordBatch) {
 	for variant, options := range all {
 		w, err := pqarrow.NewWriter(context.Background(), &sink, batches[0].Schema(), &options)
 		save(name+"-"+variant+".parquet", w, err)
+	}
+}
+
+func addUnclosed(variants ...string) {
+	for _, variant := range variants {
+		file, err := os.OpenFile("common-"+variant+".unclosed", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if errors.Is(err, fs.ErrExist) {
+			continue
+		}
+		check(err)
+		options := commonVariants()[variant]
+		options.Journal = true
+		w, err := pqarrow.NewWriter(context.Background(), file, schemaOf(common), &options)
+		check(err)
+		for _, batch := range random(common, 25, 15) {
+			check(errors.Join(w.Write(batch), w.Flush()))
+		}
+		w.Abort()
+		check(file.Close())
 	}
 }
 

@@ -18,6 +18,8 @@ type Layout struct {
 	Encrypted                   bool
 	Threads                     int
 	Budget                      *budget.Budget // nil for one of its own
+	// AfterRowGroup, if set, is called with the rows so far whenever a row group has ended.
+	AfterRowGroup func(rows int64) error
 }
 
 // A Writer writes row groups. It is for one goroutine at a time, and none of its
@@ -29,7 +31,7 @@ type Writer struct {
 	out     *pages.Writer
 	columns []*Column
 	planner planner
-	rows    int64
+	rows    int64 // of the row groups that have been written
 	totals  []Totals
 }
 
@@ -61,9 +63,6 @@ func (w *Writer) Write(ctx context.Context, parts []Part, flush bool) error {
 
 func (w *Writer) encode(ctx context.Context, parts []Part, flush bool) error {
 	c := &call{Writer: w, ctx: ctx, groups: w.planner.plan(parts, flush)}
-	for _, part := range parts {
-		w.rows += int64(part.Rows)
-	}
 	var work int64
 	for _, g := range c.groups {
 		work += g.work()
@@ -136,7 +135,11 @@ func (w *Writer) writeChunk(g *rowGroup, leaf int) error {
 			return err
 		}
 	}
-	return w.out.EndRowGroup(g.rows, w.Sorting)
+	w.rows += g.rows
+	if err := w.out.EndRowGroup(g.rows, w.Sorting); err != nil || w.AfterRowGroup == nil {
+		return err
+	}
+	return w.AfterRowGroup(w.rows)
 }
 
 // pageCipherBytes is the most that encryption adds to a page and its header.
@@ -163,7 +166,7 @@ func (w *Writer) align(g *rowGroup) error {
 // Work runs a function as one of the budget's workers.
 func (w *Writer) Work(work func()) { w.account.Work(work) }
 
-// Rows returns how many rows the Writer has been given.
+// Rows returns those of the row groups that have been written.
 func (w *Writer) Rows() int64 { return w.rows }
 
 // Buffered estimates the bytes that the open row group will take.
