@@ -1,0 +1,113 @@
+package arrays
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+)
+
+func (all sections) dictionary(d *draft, dt *arrow.DictionaryType, rows int) (err error) {
+	// Sections that follow each other with one dictionary are merged as one.
+	var groups []sections
+	for i, s := range all {
+		if i == 0 || !sameEntries(s.data.Dictionary(), all[i-1].data.Dictionary()) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], s)
+	}
+	if len(groups) == 1 {
+		all.fixed(d, 1, byteWidth(dt), rows)
+		d.shareDictionary(all[0].data, dt)
+		return nil
+	}
+	m := &entryUnion{dt: dt, byKey: map[string]uint32{}}
+	indices := make([]uint32, 0, rows)
+	for _, group := range groups {
+		if indices, err = m.appendIndices(indices, group); err != nil {
+			return err
+		}
+	}
+	addIntegers(d, indices, byteWidth(dt))
+	d.dictionary, err = m.entries.concat(d.mem, dt.ValueType)
+	return err
+}
+
+func sameEntries(a, b arrow.ArrayData) bool {
+	if a == b {
+		return true
+	}
+	if a.(*array.Data) == nil || b.(*array.Data) == nil || a.Len() != b.Len() {
+		return false
+	}
+	var ours, theirs []byte
+	for i := 0; i < a.Len() && bytes.Equal(ours, theirs); i++ {
+		ours, theirs = AppendKey(ours[:0], a, i), AppendKey(theirs[:0], b, i)
+	}
+	return bytes.Equal(ours, theirs)
+}
+
+// An entryUnion has each entry of some dictionaries once, in the order in which they appear.
+type entryUnion struct {
+	dt      *arrow.DictionaryType
+	entries sections
+	byKey   map[string]uint32
+	key     []byte
+}
+
+// appendIndices adds the dictionary of some sections, and appends their rows' places in the union.
+func (m *entryUnion) appendIndices(dst []uint32, group sections) ([]uint32, error) {
+	entries, start := group[0].data.Dictionary(), len(dst)
+	var valid []int
+	for _, s := range group {
+		for i := s.from; i < s.to; i++ {
+			if !maskedAt(s.data, i) {
+				valid = append(valid, len(dst)+i-s.from)
+			}
+		}
+		dst = Indices(dst, s.data, s.from, s.to)
+	}
+	old := slices.Clone(dst[start:])
+	clear(dst[start:])
+	if entries.(*array.Data) == nil {
+		return dst, nil
+	}
+
+	// An entry is marked if it is used, and is then given its place.
+	places := make([]uint32, entries.Len())
+	for _, row := range valid {
+		places[old[row-start]] = 1
+	}
+	keepsAll, previous := m.dt.Ordered || entries.Len() <= min(mostMergedEntries, MaxEntries(m.dt.IndexType)-len(m.byKey)), uint32(0)
+	for i := range places {
+		if places[i] == 0 && !keepsAll {
+			continue
+		}
+		places[i] = m.placeOf(entries, i)
+		if len(m.byKey) > MaxEntries(m.dt.IndexType) || m.dt.Ordered && places[i] < previous {
+			return nil, ErrOverflow
+		}
+		previous = places[i]
+	}
+	for _, row := range valid {
+		dst[row] = places[old[row-start]]
+	}
+	return dst, nil
+}
+
+func (m *entryUnion) placeOf(entries arrow.ArrayData, i int) uint32 {
+	m.key = AppendKey(m.key[:0], entries, i)
+	place, known := m.byKey[string(m.key)]
+	if known {
+		return place
+	}
+	place = uint32(len(m.byKey))
+	m.byKey[string(m.key)] = place
+	if last := len(m.entries) - 1; last >= 0 && m.entries[last].data == entries && m.entries[last].to == i {
+		m.entries[last].to++
+	} else {
+		m.entries = append(m.entries, section{entries, i, i + 1})
+	}
+	return place
+}
