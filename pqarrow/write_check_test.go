@@ -57,13 +57,14 @@ func TestARefusedBatchLeavesNoTrace(t *testing.T) {
 	}
 	reader, err := array.NewRecordReader(good.Schema(), []arrow.RecordBatch{bad, good})
 	succeed(t, err)
-	refusalOf(t, w.WriteAll(reader))
+	expectEqual(t, "row of a reader's batch", 20_001, refusalOf(t, w.WriteAll(reader)).Row)
 	succeed(t, w.WriteAll(reader))
 	succeed(t, w.Close())
 	expectEqual(t, "the file", encoded(t, &pqarrow.WriteOptions{RowGroupRows: 40_000}, good, good), sink.Bytes())
 
 	path := filepath.Join(t.TempDir(), "out.parquet")
-	refusalOf(t, pqarrow.WriteFile(t.Context(), path, array.NewTableFromRecords(bad.Schema(), []arrow.RecordBatch{bad}), options))
+	err = pqarrow.WriteFile(t.Context(), path, array.NewTableFromRecords(bad.Schema(), []arrow.RecordBatch{bad}), options)
+	expectEqual(t, "row of a file's table", 20_001, refusalOf(t, err).Row)
 	if _, err := os.Stat(path); err == nil {
 		t.Error("a refused table made a file")
 	}
@@ -74,7 +75,7 @@ func TestASinksErrorSticksEvenIfItIsARefusal(t *testing.T) {
 	sink := &hookedSink{hook: func(int) error { return &pqarrow.BatchError{Err: io.ErrShortWrite} }}
 	w, err := pqarrow.NewWriter(t.Context(), sink, batch.Schema(), &pqarrow.WriteOptions{RefuseBadBatches: true, RowGroupRows: 1})
 	succeed(t, err)
-	refusalOf(t, w.Write(batch))
+	expectEqual(t, "the sink's cause", true, errors.Is(refusalOf(t, w.Write(batch)), io.ErrShortWrite))
 	expectEqual(t, "SetMetadata fails", true, errors.Is(w.SetMetadata("k", "v"), io.ErrShortWrite))
 }
 

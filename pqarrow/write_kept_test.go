@@ -52,6 +52,22 @@ func TestDropUnusedEntriesKeepsTheOrderOfTheRest(t *testing.T) {
 	expectEqual(t, "without the option", [][]string{{"z", "erased", "y", "x"}}, storeBatches(t, nil, batches...).dictionaries())
 }
 
+func TestDroppedEntriesAreNotListedInTheSchema(t *testing.T) {
+	column := dictionaryBatch(t, categories(true), `["kept", "erased"]`, `[0]`).Column(0)
+	for _, key := range []string{"_PL_ENUM_VALUES", "_PL_ENUM_VALUES2"} {
+		enum := arrow.Field{Name: "e", Type: column.DataType(), Metadata: arrow.NewMetadata([]string{key, "unit"}, []string{"4;kept6;erased", "m"})}
+		nested, err := array.NewStructArrayWithFields([]arrow.Array{column}, []arrow.Field{enum})
+		succeed(t, err)
+		s := arrow.NewSchema([]arrow.Field{enum, {Name: "s", Type: nested.DataType()}}, nil)
+		for drop, want := range map[bool][]string{false: {key, "unit"}, true: {"unit"}} {
+			data := encoded(t, &pqarrow.WriteOptions{DropUnusedEntries: drop}, array.NewRecordBatch(s, []arrow.Array{column, nested}, 1))
+			read := batchesRead(t, fileOfBytes(t, data), pqarrow.ReadOptions{})[0].Schema()
+			expectEqual(t, "keys of the column", want, read.Field(0).Metadata.Keys())
+			expectEqual(t, "keys inside the struct", want, read.Field(1).Type.(*arrow.StructType).Field(0).Metadata.Keys())
+		}
+	}
+}
+
 func TestDropUnusedEntriesChangesNoValue(t *testing.T) {
 	for seed := range uint64(150) {
 		g := arrowtest.New(seed, memory.DefaultAllocator)

@@ -19,8 +19,9 @@ type WriteOptions struct {
 	// unless Off, which loses its order and its unused entries.
 	Dictionary Switch
 	// DropUnusedEntries writes only those entries of a declared dictionary that a
-	// row group uses, in their order. Without it, the values of rows that were
-	// filtered out remain in the file.
+	// row group uses, in their order, and drops the field metadata in which Polars
+	// lists an enum's. Without it, the values of rows that were filtered out remain
+	// in the file.
 	DropUnusedEntries bool
 	// Statistics are bounds, counts and sizes, and are written unless Off.
 	Statistics Switch

@@ -45,6 +45,9 @@ func (o *WriteOptions) plan(s *arrow.Schema) (p writePlan, err error) {
 		return p, err
 	}
 	p.declared = schema.AsDeclared(s)
+	if o.DropUnusedEntries {
+		p.declared, _ = schema.WithoutEntryLists(p.declared)
+	}
 	p.elements, err = schema.Elements(p.declared, o.Int96)
 	if err != nil {
 		return p, err

@@ -1,11 +1,14 @@
 package dataset_test
 
 import (
+	"encoding/base64"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -18,6 +21,7 @@ import (
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/store"
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 var byK = []string{"k"}
@@ -110,6 +114,24 @@ func TestPartitionsComeBackWithTheirTypes(t *testing.T) {
 			same(t, "", arrowtest.DiffSchemas(batch.Schema(), table.Schema()))
 			same(t, arrowtest.Rows(batch), arrowtest.TableRows(table))
 		})
+	}
+}
+
+func TestDroppedEntriesOfAPartitionAreNotListedInItsFiles(t *testing.T) {
+	enum := col("k", &arrow.DictionaryType{IndexType: int32s, ValueType: text})
+	enum.Metadata = arrow.NewMetadata([]string{"_PL_ENUM_VALUES2"}, []string{"4;kept6;erased"})
+	for _, drop := range []bool{false, true} {
+		dir := t.TempDir()
+		options := dataset.WriteOptions{PartitionBy: byK, File: &pqarrow.WriteOptions{DropUnusedEntries: drop}}
+		files, err := write(t, store.Dir(dir), options, batchOf(t, `{"k": "kept", "v": 1}`, enum, col("v", int32s)))
+		check(t, err)
+		f, err := pqarrow.Open(t.Context(), filepath.Join(dir, files[0].Name), nil)
+		check(t, err)
+		pairs := f.Pages().Metadata().KeyValueMetadata
+		at := slices.IndexFunc(pairs, func(kv format.KeyValue) bool { return kv.Key == "chevron:partitions" })
+		keys, err := base64.StdEncoding.DecodeString(pairs[at].Value.Value)
+		check(t, errors.Join(err, f.Close()))
+		same(t, !drop, strings.Contains(string(keys), "erased"))
 	}
 }
 

@@ -94,7 +94,11 @@ func (w *Writer) prepareFiles() (err error) {
 	if keys := w.divider.keyFields(); keys != nil {
 		metadata := map[string]string{}
 		maps.Copy(metadata, file.Metadata)
-		if metadata[arrowschema.PartitionsKey], err = arrowschema.Encode(schema.AsDeclared(arrow.NewSchema(keys, nil))); err != nil {
+		declared := schema.AsDeclared(arrow.NewSchema(keys, nil))
+		if file.DropUnusedEntries {
+			declared, _ = schema.WithoutEntryLists(declared)
+		}
+		if metadata[arrowschema.PartitionsKey], err = arrowschema.Encode(declared); err != nil {
 			return err
 		}
 		file.Metadata = metadata
