@@ -37,7 +37,6 @@ var jobs = []struct {
 	{"many", (*suite).many},
 	{"write-memory", (*suite).writeMemory},
 	{"ingest", (*suite).ingest},
-	{"structs", (*suite).structs},
 	{"scaling", (*suite).scaling},
 	{"http", (*suite).remote},
 	{"flight", (*suite).flight},

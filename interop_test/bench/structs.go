@@ -1,5 +1,0 @@
-package main
-
-import "errors"
-
-func (s *suite) structs() error { return errors.ErrUnsupported }
