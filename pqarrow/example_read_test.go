@@ -84,3 +84,17 @@ func ExampleFile_Layers() {
 	}
 	// Output: [0 0 0 1 3] ["Moon" "Phobos" "Deimos"]
 }
+
+func ExampleBudget() {
+	budget, err := pqarrow.NewBudget(&pqarrow.BudgetOptions{Threads: 4, Memory: 512 << 20})
+	if err != nil {
+		log.Fatal(err)
+	}
+	table, err := pqarrow.ReadFile(context.Background(), planets, &pqarrow.ReadOptions{Budget: budget})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Release()
+	fmt.Println(table.NumRows(), "rows;", budget.InUse(), "bytes still held")
+	// Output: 8 rows; 0 bytes still held
+}
