@@ -15,6 +15,9 @@ import (
 // engineKey, which a [File] embeds, leads packages dataset and pqflight to the engine.
 type engineKey = friend.Key[engine]
 
+// Its only users are in other packages, where linters do not look.
+var _ = friend.Of(File{}.engineKey)
+
 // engine puts public options in the engine's terms, for the subpackages.
 type engine struct{}
 

@@ -201,6 +201,6 @@ func (s *Scan) dropStreams(p *part) {
 
 func (s *Scan) release(p *part) {
 	s.dropStreams(p)
-	p.rowGroup.release()
+	p.release()
 	p.file.parts--
 }

@@ -1,0 +1,12 @@
+//go:build heavy
+
+package interop
+
+import "testing"
+
+func TestOtherLoadsStayNearTheServersMemory(t *testing.T) {
+	long := grid{columns: 8, rows: 500_000, groupRows: 250_000}
+	t.Run("wide", load{grid: wideGrid}.test)
+	t.Run("long on S3", load{grid: long, onS3: true}.test)
+	t.Run("long on S3, stalling", load{grid: long, onS3: true, stalling: true}.test)
+}
