@@ -38,7 +38,7 @@ type rowGroup struct {
 	weights  []int64
 
 	encoders []*encoder // by leaf; nil before its first task and once it is written
-	finished []bool     // guarded by the crew's mutex
+	finished []bool     // guarded by the queue's lock
 }
 
 // A planner cuts rows into row groups.
