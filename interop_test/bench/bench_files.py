@@ -8,12 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import bench_tables as tables
 import duckdb
 import numpy as np
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
+
+import bench_tables as tables
 
 type Writer = Callable[[pa.Table, Path], None]
 
@@ -59,7 +60,9 @@ FILES: dict[str, tuple[tables.Builder, int, Writer]] = {
     "small_groups": (tables.orders, 500_000, by_pyarrow(row_group_size=500)),
     "orders_polars": (tables.orders, 3_000_000, by_polars),
     "orders_duckdb": (tables.orders, 3_000_000, by_duckdb),
-    "int96": (tables.trips, 3_000_000, by_pyarrow(flavor="spark", use_deprecated_int96_timestamps=True, store_schema=False)),
+    "int96": (tables.trips, 3_000_000, by_pyarrow(
+        flavor="spark", use_deprecated_int96_timestamps=True, store_schema=False,
+    )),
     "keys": (tables.keys, 2_000_000, by_pyarrow(
         compression="lz4", use_dictionary=False, data_page_version="2.0",
         column_encoding={"path": "DELTA_BYTE_ARRAY", "size": "DELTA_BINARY_PACKED"})),
@@ -87,7 +90,8 @@ FILES: dict[str, tuple[tables.Builder, int, Writer]] = {
 def fetch_flights(path: Path) -> None:
     """Three million real flights, from the US Bureau of Transportation Statistics, as vega-datasets publishes them."""
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["npm", "pack", "--silent", "vega-datasets@3.2.1"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        fetch = ["npm", "pack", "--silent", "vega-datasets@3.2.1"]
+        subprocess.run(fetch, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as package:
             package.extract("package/data/flights-3m.parquet", folder, filter="data")
         shutil.move(Path(folder, "package/data/flights-3m.parquet"), path)

@@ -134,7 +134,8 @@ def sensors(rng: Generator, n: int) -> pa.Table:
 
 def blobs(rng: Generator, n: int) -> pa.Table:
     """Images: about 50 KB each, and compressed already."""
-    return pa.table({"id": np.arange(n), "image": pa.array([rng.bytes(size) for size in rng.integers(30_000, 70_000, n)])})
+    images = [rng.bytes(size) for size in rng.integers(30_000, 70_000, n)]
+    return pa.table({"id": np.arange(n), "image": pa.array(images)})
 
 
 def documents(rng: Generator, n: int) -> pa.Table:
