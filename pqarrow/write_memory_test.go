@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math/bits"
 	"runtime"
 	"slices"
 	"testing"
@@ -44,7 +45,9 @@ func TestAWriterCountsWhatTheHeapHoldsForIt(t *testing.T) {
 		succeed(t, err)
 		before := liveBytes()
 		succeed(t, w.Write(batch))
-		if held := liveBytes() - before; w.InUse() < held*3/4 || w.InUse() > held*3/2 {
+		held := liveBytes() - before
+		most := held * 3 / 2 * 64 / bits.UintSize // structs are counted at their size on 64 bits
+		if w.InUse() < held*3/4 || w.InUse() > most {
 			t.Errorf("%s: it counts %d bytes, and holds %d", name, w.InUse(), held)
 		}
 		expectEqual(t, "the budget's count", w.InUse(), budget.InUse())
