@@ -71,6 +71,7 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 		ctx, stop = interruptible(ctx)
 		defer stop()
 	}
+	c.read.read.Allocator = pqarrow.NewRecyclingAllocator() // the writers copy what they keep
 	err := c.read.scan(ctx, cmd, paths, func(all *inputs) error {
 		if err := c.to.spare(ctx, all); err != nil {
 			return err
