@@ -43,6 +43,7 @@ func (s *suite) writeMemory() error {
 		{"the same, ten times the rows", 100, 2_700_000, true},
 		{"400 columns to one file", 400, 25_000, false},
 		{"the same, ten times the rows", 400, 250_000, false},
+		{"the same, fifty times the rows", 400, 1_250_000, false},
 	} {
 		rows := max(1, int(float64(c.rows)*s.scale))
 		if err := writeIntegers(job.In, c.columns, rows, uint64(s.seed)); err != nil {
@@ -144,7 +145,7 @@ func (job writeJob) run(ctx context.Context) (err error) {
 		return err
 	}
 	defer in.Close()
-	reader, err := in.NewReader(ctx, &pqarrow.ReadOptions{Budget: options.Budget})
+	reader, err := in.NewReader(ctx, &pqarrow.ReadOptions{Budget: options.Budget, Allocator: pqarrow.NewRecyclingAllocator()})
 	if err != nil {
 		return err
 	}
