@@ -1,14 +1,10 @@
 package interop
 
 import (
-	"bufio"
 	"context"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -21,7 +17,6 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 
-	"github.com/chevron/chevron/interop_test/internal/peer"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -78,28 +73,15 @@ func (g grid) fetch(ctx context.Context, address, name string, begun func()) err
 	return reader.Err()
 }
 
-// startServer runs `chevron serve` on loopback. Its peak is the most that has been resident.
-func startServer(t *testing.T, args ...string) (address string, peakMiB func() int) {
-	command, err := buildCommand()
+// peakMiB returns the most that the server has had resident.
+func (s flightServer) peakMiB(t *testing.T) int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
 	check(t, err)
-	process := exec.CommandContext(t.Context(), command, append([]string{"serve", "--addr", "127.0.0.1:0"}, args...)...)
-	log, err := process.StderrPipe()
+	_, line, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int
+	_, err = fmt.Sscan(line, &kibibytes)
 	check(t, err)
-	check(t, process.Start())
-	t.Cleanup(func() { _ = process.Wait() }) // the end of the test kills it
-	line, err := bufio.NewReader(log).ReadString('\n')
-	if address = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(line); address == "" {
-		t.Fatalf("the server said %q: %v", line, err)
-	}
-	go func() { _, _ = io.Copy(io.Discard, log) }()
-	return address, func() (kibibytes int) {
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.Process.Pid))
-		check(t, err)
-		_, line, _ := strings.Cut(string(status), "VmHWM:")
-		_, err = fmt.Sscan(line, &kibibytes)
-		check(t, err)
-		return kibibytes >> 10
-	}
+	return kibibytes >> 10
 }
 
 var wideGrid = grid{columns: 5000, rows: 200, groupRows: 100}
@@ -117,9 +99,6 @@ func TestManyStreamsStayNearTheServersMemory(t *testing.T) {
 }
 
 func (l load) test(t *testing.T) {
-	if _, err := peer.Spark.Program("rclone"); err != nil {
-		missing(t, err)
-	}
 	const streams, memoryMiB = 128, 512
 	path := l.write(t)
 	root, file := filepath.Split(path)
@@ -129,7 +108,8 @@ func (l load) test(t *testing.T) {
 		startS3(t, map[string][]byte{file: data})
 		root = "s3://bucket"
 	}
-	address, peakMiB := startServer(t, root, "--memory", fmt.Sprint(memoryMiB, "MiB"))
+	server := startFlightServer(t, root, "--memory", fmt.Sprint(memoryMiB, "MiB"))
+	address := strings.TrimPrefix(server.location, "grpc://")
 	var clients errgroup.Group
 	var begun sync.WaitGroup
 	begun.Add(streams)
@@ -144,7 +124,7 @@ func (l load) test(t *testing.T) {
 		})
 	}
 	check(t, clients.Wait())
-	peak := peakMiB()
+	peak := server.peakMiB(t)
 	t.Logf("the server peaked at %d MiB", peak)
 	if peak > memoryMiB*3/2 {
 		t.Errorf("that is over 1.5 times its %d MiB", memoryMiB)

@@ -18,6 +18,7 @@ import (
 
 // A flightServer is a process of `chevron serve` on loopback.
 type flightServer struct {
+	pid      int
 	location string
 	// stop ends the process, and returns what it logged.
 	stop func() string
@@ -38,7 +39,7 @@ func startFlightServer(t *testing.T, dir string, flags ...string) flightServer {
 		_, _ = lines.WriteTo(&log) // Wait reports what matters
 		rest <- log.String()
 	}()
-	server := flightServer{regexp.MustCompile(`grpc://\S+`).FindString(first), sync.OnceValue(func() string {
+	server := flightServer{process.Process.Pid, regexp.MustCompile(`grpc://\S+`).FindString(first), sync.OnceValue(func() string {
 		_ = process.Process.Signal(os.Interrupt) // likewise
 		log := <-rest
 		if err := process.Wait(); err != nil {
