@@ -144,7 +144,7 @@ func peakMemory() func() uint64 {
 
 func TestSixtyFourClientsFitAGibibyteAndLeaveNothing(t *testing.T) {
 	const clients = 64
-	defer debug.SetGCPercent(debug.SetGCPercent(25)) // as `chevron serve` does
+	defer debug.SetGCPercent(debug.SetGCPercent(25)) // the clients make garbage in this process too
 	files, want := largeStore(t)
 	mem := memory.NewCheckedAllocator(pqarrow.NewRecyclingAllocator())
 	address := listen(t, newService(t, files, pqflight.Options{Allocator: mem}))
