@@ -8,10 +8,10 @@ package codecs
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/uncleared"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -151,6 +151,6 @@ func store(dst, src []byte, _ int) ([]byte, error) { return append(dst, src...),
 
 // extend returns dst grown by n bytes, and those bytes.
 func extend(dst []byte, n int) (all, added []byte) {
-	all = slices.Grow(dst, n)[:len(dst)+n]
+	all = uncleared.Grow(dst, n)[:len(dst)+n]
 	return all, all[len(dst):]
 }

@@ -16,7 +16,7 @@ const (
 // A package imports only packages on earlier lines, or earlier on its own.
 var (
 	belowArrow = strings.Fields(`
-		internal/fault internal/sizeclass internal/atomicfile internal/crypt internal/fetch internal/vector
+		internal/fault internal/uncleared internal/sizeclass internal/atomicfile internal/crypt internal/fetch internal/vector
 		internal/kernels/cast internal/testkit/guard internal/kernels/bitpack internal/kernels/bitmap internal/kernels/vector internal/kernels/snappy
 		thriftlite thriftlite/format internal/createdby
 		codecs

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/uncleared"
 )
 
 // A Range is a run of a file's bytes.
@@ -58,10 +59,10 @@ func (w *window) cover(offset, need, want int64) ([]byte, error) {
 	size := int(max(need, want) - offset)
 	switch {
 	case w.given:
-		w.data, w.given = make([]byte, size), false
+		w.data, w.given = uncleared.Bytes(size), false
 	case size > cap(w.data):
 		// Some room to spare, as a chunk's pages differ a little in size.
-		w.data = make([]byte, size, size+min(size/8, mostSpare))
+		w.data = uncleared.Bytes(size + min(size/8, mostSpare))
 	}
 	w.offset, w.data = offset, w.data[:size]
 	kept := copy(w.data, have)

@@ -6,6 +6,7 @@ package encoding
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/bitpack"
@@ -17,7 +18,6 @@ import (
 type IndexDecoder struct {
 	runs    runs
 	entries int
-	scratch []uint32
 }
 
 // Reset starts on a page of indices into a dictionary with so many entries.
@@ -59,6 +59,8 @@ func (d *IndexDecoder) Gather(dst, table []byte, width int) error {
 	const longRun = 64
 	r := &d.runs
 	table = table[:d.entries*width]
+	scratch := indexScratch.Get().(*[stride]uint32)
+	defer indexScratch.Put(scratch)
 	for len(dst) > 0 {
 		if err := r.next(); err != nil {
 			return errIndices(err)
@@ -73,7 +75,7 @@ func (d *IndexDecoder) Gather(dst, table []byte, width int) error {
 			r.advance(n)
 		} else {
 			n = min(n, stride)
-			if err := d.gather(dst[:n*width], table, n, width); err != nil {
+			if err := d.gather(dst[:n*width], table, scratch[:n], width); err != nil {
 				return err
 			}
 		}
@@ -82,13 +84,15 @@ func (d *IndexDecoder) Gather(dst, table []byte, width int) error {
 	return nil
 }
 
-func (d *IndexDecoder) gather(dst, table []byte, n, width int) error {
-	d.scratch = resize(d.scratch, n)
-	if err := decodeRuns(&d.runs, d.scratch); err != nil {
+// A decoder lasts for one chunk, and a file may have many small ones.
+var indexScratch = sync.Pool{New: func() any { return new([stride]uint32) }}
+
+func (d *IndexDecoder) gather(dst, table []byte, indices []uint32, width int) error {
+	if err := decodeRuns(&d.runs, indices); err != nil {
 		return errIndices(err)
 	}
-	if !vector.Gather(dst, table, d.scratch, width) {
-		_, highest := vector.MinMax(d.scratch)
+	if !vector.Gather(dst, table, indices, width) {
+		_, highest := vector.MinMax(indices)
 		return d.errPast(highest)
 	}
 	return nil

@@ -188,3 +188,13 @@ func skipToRun32AVX2(values []uint32) int
 //
 //go:noescape
 func samePrefixAVX2(a, b []byte) int
+
+// skipASCIIAVX2 passes over blocks of 128 bytes that are all ASCII.
+//
+//go:noescape
+func skipASCIIAVX2(b []byte) (end int)
+
+// skipToPairAVX2 finds the first 32 places among which heads has head where tails has tail, and a bit for each.
+//
+//go:noescape
+func skipToPairAVX2(heads, tails []byte, head, tail uint64) (at int, found uint64)

@@ -2839,3 +2839,67 @@ found114:
 	MOVQ   DX, ret+48(FP)
 	VZEROUPPER
 	RET
+
+// func skipASCIIAVX2(b []byte) (end int)
+// Requires: AVX, AVX2
+TEXT ·skipASCIIAVX2(SB), NOSPLIT, $0-32
+	MOVQ         b_base+0(FP), AX
+	XORL         CX, CX
+	MOVQ         $0x0000000000000080, DX
+	VMOVQ        DX, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         b_len+8(FP), DX
+	SUBQ         $0x00000080, DX
+	CMPQ         CX, DX
+	JG           done118
+
+loop117:
+	VMOVDQU (AX)(CX*1), Y1
+	VPOR    32(AX)(CX*1), Y1, Y1
+	VPOR    64(AX)(CX*1), Y1, Y1
+	VPOR    96(AX)(CX*1), Y1, Y1
+	VPTEST  Y0, Y1
+	JNZ     done118
+	ADDQ    $0x00000080, CX
+	CMPQ    CX, DX
+	JLE     loop117
+
+done118:
+	MOVQ CX, end+24(FP)
+	VZEROUPPER
+	RET
+
+// func skipToPairAVX2(heads []byte, tails []byte, head uint64, tail uint64) (at int, found uint64)
+// Requires: AVX, AVX2
+TEXT ·skipToPairAVX2(SB), NOSPLIT, $0-80
+	MOVQ         heads_base+0(FP), AX
+	MOVQ         tails_base+24(FP), CX
+	XORL         DX, DX
+	XORL         BX, BX
+	MOVQ         head+48(FP), SI
+	VMOVQ        SI, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         tail+56(FP), SI
+	VMOVQ        SI, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         tails_len+32(FP), SI
+	SUBQ         $0x00000020, SI
+	CMPQ         DX, SI
+	JG           done120
+
+loop119:
+	VPCMPEQB  (AX)(DX*1), Y0, Y2
+	VPCMPEQB  (CX)(DX*1), Y1, Y3
+	VPAND     Y2, Y3, Y2
+	VPMOVMSKB Y2, BX
+	TESTQ     BX, BX
+	JNZ       done120
+	ADDQ      $0x00000020, DX
+	CMPQ      DX, SI
+	JLE       loop119
+
+done120:
+	MOVQ DX, at+64(FP)
+	MOVQ BX, found+72(FP)
+	VZEROUPPER
+	RET

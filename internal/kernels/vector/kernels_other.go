@@ -150,3 +150,11 @@ func skipToRun32AVX2(values []uint32) int {
 func samePrefixAVX2(a, b []byte) int {
 	panic("unreachable")
 }
+
+func skipASCIIAVX2(b []byte) (end int) {
+	panic("unreachable")
+}
+
+func skipToPairAVX2(heads, tails []byte, head, tail uint64) (at int, found uint64) {
+	panic("unreachable")
+}

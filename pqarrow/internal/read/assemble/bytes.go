@@ -2,12 +2,12 @@ package assemble
 
 import (
 	"math"
-	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/pages/encoding"
@@ -68,7 +68,7 @@ func (s *bytesSource) skip(n int) error {
 	return s.decoder.Skip(n)
 }
 
-// spans returns the place in src of each slot's value. A null's is empty.
+// spans returns the place in src of each value that a window keeps.
 func (s *bytesSource) spans(d *draft, w window) (spans []vector.Span, src []byte, err error) {
 	if dictionary := s.indices.dictionary; dictionary != nil {
 		spans, src = d.spans[:w.values], dictionary.text().Bytes()
@@ -76,11 +76,16 @@ func (s *bytesSource) spans(d *draft, w window) (spans []vector.Span, src []byte
 	} else {
 		spans, src, err = s.decode(d, w)
 	}
-	if err != nil || !w.hasNulls() {
-		return spans, src, err
+	return spans, src, err
+}
+
+// spread returns a span for each slot. A null's is empty.
+func spread(d *draft, w window, spans []vector.Span) []vector.Span {
+	if !w.hasNulls() {
+		return spans
 	}
 	vector.Spread(cast.Bytes(d.slotSpans[:w.slots]), cast.Bytes(spans), w.valid, w.from, spanWidth)
-	return d.slotSpans[:w.slots], src, nil
+	return d.slotSpans[:w.slots]
 }
 
 func (s *bytesSource) decode(d *draft, w window) (spans []vector.Span, src []byte, err error) {
@@ -90,40 +95,12 @@ func (s *bytesSource) decode(d *draft, w window) (spans []vector.Span, src []byt
 	} else if src, err = s.decoder.Decode(d.slotSpans[:w.span]); err == nil {
 		spans = pick(d.spans[:], d.slotSpans[:w.span], w.picks)
 	}
-	if err == nil && s.layout.IsUtf8() && (w.isPicked() || !allText(src, spans)) {
-		err = checkEachText(src, spans)
-	}
 	return spans, src, err
 }
 
-// allText checks neighbouring values in one pass, with what lies between them.
-// It may fail good values, as a length between them need not be text.
-func allText(src []byte, spans []vector.Span) bool {
-	if len(spans) == 0 {
-		return true
-	}
-	last := spans[len(spans)-1]
-	src = src[:last.Start+last.Len]
-	if !vector.ValidUTF8(src[spans[0].Start:]) {
-		return false
-	}
-	// No value may begin or end in the middle of a character.
-	for _, span := range spans {
-		if end := int(span.Start + span.Len); end < len(src) && !utf8.RuneStart(src[end]) ||
-			span.Len > 0 && !utf8.RuneStart(src[span.Start]) {
-			return false
-		}
-	}
-	return true
-}
-
-func checkEachText(src []byte, spans []vector.Span) error {
-	for _, span := range spans {
-		if value := src[span.Start:][:span.Len]; !vector.ValidUTF8(value) {
-			return fault.Format("the text %.40q is not UTF-8: read it as binary, with %v", value, fault.Option("OpenOptions.TextAsBinary"))
-		}
-	}
-	return nil
+// hasUncheckedText is false on a page of indices, as a dictionary is checked once.
+func (s *bytesSource) hasUncheckedText() bool {
+	return s.indices.dictionary == nil && s.layout.IsUtf8()
 }
 
 // offsetValues reads strings and binaries, with offsets of 32 or 64 bits.
@@ -140,16 +117,66 @@ func (v *offsetValues) read(d *draft, w window) error {
 	}
 	v.begin(d)
 	d.extend(d.data, size)
-	// All of the capacity is offered, so that short values move as whole words.
-	data, offsets := d.data.Buf()[base:], d.extend(d.values, w.slots*v.width)
+	offsets := d.extend(d.values, w.slots*v.width)
+	ends := d.positions[:w.slots]
 	if v.width == 4 {
-		vector.CopySpans(data, cast.Slice[int32](offsets), int32(base), src, spans)
+		ends = cast.Slice[int32](offsets)
+	}
+	// All of the capacity is offered, so that short values move as whole words.
+	data, first := d.data.Buf()[base:], int32(base)
+	if v.width == 8 {
+		first = 0
+	}
+	if w.values > w.slots/sparseShare {
+		err = v.copySpans(data, ends, first, src, spread(d, w, spans), size)
+	} else {
+		few := cast.Slice[int32](cast.Bytes(d.indices[:w.values]))
+		err = v.copySpans(data, few, first, src, spans, size)
+		spreadEnds(ends, few, first, w)
+	}
+	if v.width == 8 {
+		wide := cast.Slice[int64](offsets)[:len(ends)]
+		for i, end := range ends {
+			wide[i] = int64(base) + int64(end)
+		}
+	}
+	return err
+}
+
+// With values in fewer than one of sparseShare slots, it pays not to copy the nulls.
+const sparseShare = 16
+
+// spreadEnds gives each slot the end of the last value at or before it.
+func spreadEnds(ends, values []int32, last int32, w window) {
+	at := 0
+	for _, end := range values {
+		next := bitmap.Next(w.valid, w.from+at, w.from+w.slots, true) - w.from
+		fill(ends[at:next], last)
+		ends[next], at, last = end, next+1, end
+	}
+	fill(ends[at:], last)
+}
+
+func fill(dst []int32, value int32) {
+	one := [1]int32{value}
+	vector.Fill(cast.Bytes(dst), cast.Bytes(one[:]))
+}
+
+// copySpans copies values of so many bytes in all, and checks text while it is in cache.
+func (v *offsetValues) copySpans(data []byte, ends []int32, first int32, src []byte, spans []vector.Span, size int) error {
+	if !v.hasUncheckedText() {
+		vector.CopySpans(data, ends, first, src, spans)
 		return nil
 	}
-	ends := d.positions[:w.slots]
-	vector.CopySpans(data, ends, 0, src, spans)
-	for i, wide := 0, cast.Slice[int64](offsets); i < len(ends); i++ {
-		wide[i] = int64(base) + int64(ends[i])
+	const cachedBytes = 128 << 10
+	for step := len(spans)/(size/cachedBytes+1) + 1; len(spans) > 0; {
+		n := min(step, len(spans))
+		vector.CopySpans(data, ends, first, src, spans[:n])
+		copied := ends[n-1] - first
+		if !isText(data[:copied], spans[:n]) {
+			return checkEachText(src, spans[:n])
+		}
+		data, ends, first, spans = data[copied:], ends[n:], ends[n-1], spans[n:]
 	}
 	return nil
 }

@@ -38,8 +38,13 @@ func (c *chain) decimals(physical format.Type, from, to arrow.DecimalType) {
 // resized converts signed little-endian numbers from one width to another. Both
 // are multiples of 4.
 func resized(to, from int) conversion {
-	if to == from {
+	switch {
+	case to == from:
 		return nil
+	case to == arrow.Decimal128SizeBytes && from == 4:
+		return toDecimal128[int32]
+	case to == arrow.Decimal128SizeBytes && from == 8:
+		return toDecimal128[int64]
 	}
 	to, from = to/4, from/4
 	common := min(to, from)
@@ -61,6 +66,15 @@ func resized(to, from int) conversion {
 		}
 		return nil
 	}
+}
+
+func toDecimal128[From int32 | int64](dst, src []byte) error {
+	values := cast.Slice[From](src)
+	out := cast.Slice[[2]int64](dst)[:len(values)]
+	for i, value := range values {
+		out[i] = [2]int64{int64(value), int64(value) >> 63}
+	}
+	return nil
 }
 
 // shifted multiplies 256-bit decimals of a precision by a power of ten.

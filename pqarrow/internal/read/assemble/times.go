@@ -23,8 +23,13 @@ func fromInt96(unit arrow.TimeUnit, rounds bool) conversion {
 	return func(dst, src []byte) error {
 		for i, out := 0, cast.Slice[int64](dst); i < len(out); i, src = i+1, src[12:] {
 			nanos, day := int64(binary.LittleEndian.Uint64(src)), int64(int32(binary.LittleEndian.Uint32(src[8:])))
+			// Dividing by a constant is far faster.
 			ticks := nanos
-			if nanosPerTick > 1 {
+			switch unit {
+			case arrow.Nanosecond:
+			case arrow.Microsecond:
+				ticks /= int64(time.Microsecond)
+			default:
 				ticks /= nanosPerTick
 			}
 			value, fits := multiplyAdd(day-julianEpoch, ticksPerDay, ticks)

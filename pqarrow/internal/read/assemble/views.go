@@ -40,9 +40,13 @@ func (v *viewValues) fit(n, bytes int) int {
 
 func (v *viewValues) read(d *draft, w window) error {
 	spans, src, err := v.spans(d, w)
+	if err == nil && v.hasUncheckedText() {
+		err = checkTextInPlace(src, spans)
+	}
 	if err != nil {
 		return err
 	}
+	spans = spread(d, w, spans)
 	views := cast.Slice[view](d.extend(d.values, w.slots*v.width))
 	buffer := 0
 	if slices.ContainsFunc(spans, func(span vector.Span) bool { return span.Len > inlineBytes }) {

@@ -49,6 +49,7 @@ type Atom struct {
 	Negated bool
 	Box     *Box // that Matches stands for
 
+	pattern *matcher // that Matches stands for
 	kernel  kernel
 	ordinal int // among the atoms of its column
 }
@@ -197,8 +198,8 @@ func (c *column) like(l expr.Literal, negated bool) (*Clause, error) {
 	if exact {
 		return c.within(keys, negated), nil
 	}
-	isText := c.IsText()
-	rest := &Atom{column: c, Negated: negated, Matches: func(value []byte) bool { return p.matches(value, isText) }}
+	m := newMatcher(p, c.IsText())
+	rest := &Atom{column: c, Negated: negated, Matches: m.matches, pattern: m}
 	return combine(!negated, []*Clause{c.within(keys, negated), {Atom: rest}}), nil
 }
 

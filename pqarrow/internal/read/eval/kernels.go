@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -16,11 +17,13 @@ import (
 // says of a null does not matter.
 type kernel func(e *Evaluator, dst []byte, data arrow.ArrayData, n int)
 
-// Up to this many ranges, a vector pass for each beats a search for each value.
-const maxPasses = 12
+// Up to this many ranges, a vector pass for each beats a look at each value.
+const maxPasses = 6
 
 func (a *Atom) newKernel() kernel {
 	switch {
+	case a.pattern != nil:
+		return a.likeKernel
 	case a.Matches != nil:
 		return func(_ *Evaluator, dst []byte, data arrow.ArrayData, n int) {
 			values := ValuesOf(data)
@@ -53,13 +56,12 @@ func (a *Atom) newKernel() kernel {
 
 // mark is small enough to be inlined along with its function.
 func mark(dst []byte, n int, passes func(i int) bool) {
-	clear(dst)
-	for i := range n {
-		var bit byte
-		if passes(i) {
-			bit = 1
+	var bits byte
+	for i := n - 1; i >= 0; i-- {
+		if bits <<= 1; passes(i) {
+			bits |= 1
 		}
-		dst[i>>3] |= bit << (i & 7)
+		dst[i>>3] = bits
 	}
 }
 
@@ -145,27 +147,38 @@ func (a *Atom) bitRanges() []bitRange {
 }
 
 func wordKernel[T uint32 | uint64](ranges []bitRange) kernel {
-	return func(e *Evaluator, dst []byte, data arrow.ArrayData, n int) {
-		markRanges(e, dst, Numbers[T](data, n), ranges)
-	}
+	test := rangeTest[T](ranges)
+	return func(e *Evaluator, dst []byte, data arrow.ArrayData, n int) { test(e, dst, Numbers[T](data, n)) }
 }
 
 func narrowKernel[T uint8 | uint16](ranges []bitRange) kernel {
+	test := rangeTest[uint32](ranges)
 	return func(e *Evaluator, dst []byte, data arrow.ArrayData, n int) {
 		e.indices = slices.Grow(e.indices[:0], n)[:n]
 		wide := e.indices
 		for i, value := range Numbers[T](data, n) {
 			wide[i] = uint32(value)
 		}
-		markRanges(e, dst, wide, ranges)
+		test(e, dst, wide)
+	}
+}
+
+func rangeTest[T uint32 | uint64](ranges []bitRange) func(e *Evaluator, dst []byte, values []T) {
+	if len(ranges) <= maxPasses {
+		return func(e *Evaluator, dst []byte, values []T) { markRanges(e, dst, values, ranges) }
+	}
+	// Statistics may leave nothing to test.
+	sieve := sync.OnceValue(func() *sieve { return newSieve(ranges, uint64(^T(0))) })
+	return func(_ *Evaluator, dst []byte, values []T) {
+		if s := sieve(); s != nil {
+			markSieved(dst, values, s)
+		} else {
+			mark(dst, len(values), func(i int) bool { return inRanges(ranges, uint64(values[i])) })
+		}
 	}
 }
 
 func markRanges[T uint32 | uint64](e *Evaluator, dst []byte, values []T, ranges []bitRange) {
-	if len(ranges) > maxPasses {
-		mark(dst, len(values), func(i int) bool { return inRanges(ranges, uint64(values[i])) })
-		return
-	}
 	first, rest := ranges[0], ranges[1:]
 	if last := len(rest) - 1; last >= 0 && first.lo == 0 && T(rest[last].hi) == ^T(0) {
 		first.lo, rest = rest[last].lo, rest[:last] // one range that wraps around

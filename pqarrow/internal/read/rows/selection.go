@@ -17,6 +17,7 @@ type Selection []step
 type step struct {
 	base, count int64
 	picks       []int32 // counted from base; nil for the count rows that start there
+	mask        []byte  // the picks as bits, if they are dense; it may hold others before and after
 }
 
 // AppendRanges adds rows that come after all of s.
@@ -35,7 +36,7 @@ func (s Selection) AppendRanges(ranges ...Range) Selection {
 
 // AppendRow adds a row that comes after all of s.
 func (s Selection) AppendRow(row int64) Selection {
-	if n := len(s); n == 0 || s[n-1].picks == nil || row-s[n-1].base > math.MaxInt32 {
+	if n := len(s); n == 0 || s[n-1].picks == nil || s[n-1].mask != nil || row-s[n-1].base > math.MaxInt32 {
 		s = append(s, step{base: row})
 	}
 	last := &s[len(s)-1]
@@ -57,7 +58,12 @@ func (s Selection) AppendPassing(c *Cursor, passing []byte, n int) Selection {
 			for i := 0; from.picks != nil && i < count; i++ {
 				picks[i] = from.picks[picks[i]]
 			}
-			s = append(s, step{from.base, int64(count), slices.Clip(picks)})
+			var mask []byte
+			if from.picks == nil && count > length/shortRun {
+				mask = make([]byte, bitmap.Size(length))
+				bitmap.Copy(mask, 0, passing, done, length)
+			}
+			s = append(s, step{from.base, int64(count), slices.Clip(picks), mask})
 		}
 		c.advance(from.count)
 		done += length
@@ -69,7 +75,7 @@ func (s step) slice(skip, count int64) step {
 	if s.picks == nil {
 		return step{base: s.base + skip, count: count}
 	}
-	return step{s.base, count, s.picks[skip : skip+count : skip+count]}
+	return step{s.base, count, s.picks[skip : skip+count : skip+count], s.mask}
 }
 
 func (s step) row(i int64) int64 {
@@ -108,6 +114,25 @@ func (s Selection) Slice(skip, count int64) Selection {
 	return part
 }
 
+// Before returns how many of the rows come before a row.
+func (s Selection) Before(row int64) (n int64) {
+	for _, step := range s {
+		n += step.before(row)
+	}
+	return n
+}
+
+func (s step) before(row int64) int64 {
+	if s.picks == nil || row <= s.base {
+		return min(max(row-s.base, 0), s.count)
+	}
+	if row-s.base > math.MaxInt32 {
+		return s.count
+	}
+	n, _ := slices.BinarySearch(s.picks, int32(row-s.base))
+	return int64(n)
+}
+
 // A Cursor walks a Selection.
 type Cursor struct {
 	steps Selection
@@ -142,7 +167,12 @@ func (c *Cursor) Take(keep []byte, span, most int) (count, reach int) {
 		picks := s.picks[c.used:][:count]
 		count, _ = slices.BinarySearch(picks, int32(min(int64(picks[0])+int64(span), math.MaxInt32)))
 		count = max(count, 1)
-		if reach = int(picks[count-1]-picks[0]) + 1; reach != count {
+		reach = int(picks[count-1]-picks[0]) + 1
+		switch {
+		case reach == count:
+		case s.mask != nil:
+			bitmap.Copy(keep, 0, s.mask, int(picks[0]), reach)
+		default:
 			clear(keep[:bitmap.Size(reach)])
 			for _, pick := range picks[:count] {
 				at := uint32(pick - picks[0])
@@ -157,13 +187,7 @@ func (c *Cursor) Take(keep []byte, span, most int) (count, reach int) {
 // SkipTo moves to the first selected row that is not before row.
 func (c *Cursor) SkipTo(row int64) {
 	for !c.Done() && c.Row() < row {
-		s := &c.steps[0]
-		n := min(row-c.Row(), s.count-c.used)
-		if s.picks != nil {
-			before, _ := slices.BinarySearch(s.picks[c.used:], int32(min(row-s.base, math.MaxInt32)))
-			n = max(int64(before), 1)
-		}
-		c.advance(n)
+		c.advance(c.steps[0].before(row) - c.used)
 	}
 }
 

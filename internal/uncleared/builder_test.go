@@ -1,6 +1,6 @@
 //go:build !purego
 
-package recycle
+package uncleared
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 )
 
 // If this fails, a new Go has changed strings.Builder. Reads are then right but slower,
-// until uncleared is fitted to it.
+// until fromBuilder is fitted to it.
 func TestABuilderIsOnlyItsSlice(t *testing.T) {
 	var fields []string
 	for field := range reflect.TypeFor[strings.Builder]().Fields() {
@@ -26,7 +26,7 @@ func TestUnclearedBuffersAreTheCallersAlone(t *testing.T) {
 	var buffers [][]byte
 	for i := range 64 {
 		size := pageAligned + 1 + i*5000
-		buffer := uncleared(size)
+		buffer := fromBuilder(size)
 		if len(buffer) != size || cap(buffer) != size || reflect.ValueOf(buffer).Pointer()%alignment != 0 {
 			t.Fatalf("asked for %d bytes, got %d of %d at %p", size, len(buffer), cap(buffer), buffer)
 		}

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package recycle
+package uncleared
 
 import (
 	"reflect"
@@ -15,12 +15,12 @@ var builderBytes = func() []int {
 	return nil
 }()
 
-// uncleared returns size bytes that the runtime has not zeroed, or nil.
+// fromBuilder returns size bytes that the runtime has not zeroed, or nil.
 //
 // Only a strings.Builder asks the runtime for such memory. Its slice is taken before
 // any string is made of it, so nothing that Go holds to be immutable is written.
 // Should the Builder change, this returns nil and a test says so.
-func uncleared(size int) []byte {
+func fromBuilder(size int) []byte {
 	if builderBytes == nil {
 		return nil
 	}

@@ -1,5 +1,5 @@
 //go:build !linux
 
-package recycle
+package uncleared
 
 func prefault([]byte) {}

@@ -1,0 +1,5 @@
+//go:build purego
+
+package uncleared
+
+func fromBuilder(int) []byte { return nil }

@@ -1,5 +1,0 @@
-//go:build purego
-
-package recycle
-
-func uncleared(int) []byte { return nil }
