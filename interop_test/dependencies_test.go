@@ -24,7 +24,7 @@ var (
 		stats
 		pages pages/envelope internal/testkit/forge
 		pqarrow/store
-		pqarrow/internal/option pqarrow/internal/friend pqarrow/internal/budget pqarrow/internal/read/rows`)
+		pqarrow/internal/option pqarrow/internal/friend pqarrow/internal/budget pqarrow/internal/cache pqarrow/internal/read/rows`)
 	core = strings.Fields(`
 		internal/arrowkit/arrays internal/arrowkit/arrowschema/flatbuf internal/arrowkit/arrowschema internal/arrowkit/metadata internal/arrowkit/ipcfile
 		internal/testkit/arrowtest

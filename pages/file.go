@@ -23,6 +23,9 @@ type File struct {
 	dataEnd  int64 // where the footer starts
 	quirks   quirks
 	keyring  *keyring // nil unless the file is encrypted
+
+	stored          []byte // the footer, as it is in the file
+	storedEncrypted bool
 }
 
 // Open reads the footer of a file of the given size, in at most two reads. A
@@ -34,7 +37,21 @@ func Open(src io.ReaderAt, size int64, options *Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.dataEnd = size - trailerSize - int64(len(footer))
+	return f.decode(footer, encrypted)
+}
+
+// Reopen decodes the same footer under other options, and reads nothing. None of this
+// File's keys carry over.
+func (f *File) Reopen(options *Options) (*File, error) {
+	again := &File{options: options.withDefaults(), size: f.size}
+	if err := again.options.checkFooterLength(int64(len(f.stored))); err != nil {
+		return nil, err
+	}
+	return again.decode(f.stored, f.storedEncrypted)
+}
+
+func (f *File) decode(footer []byte, encrypted bool) (_ *File, err error) {
+	f.stored, f.storedEncrypted, f.dataEnd = footer, encrypted, f.size-trailerSize-int64(len(footer))
 	if encrypted {
 		err = f.openEncryptedFooter(footer)
 	} else {

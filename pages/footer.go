@@ -34,12 +34,13 @@ func readFooter(src io.ReaderAt, size int64, options *Options) (footer []byte, e
 		return nil, false, diagnose(src, size)
 	}
 	length := int64(binary.LittleEndian.Uint32(trailer))
-	switch most := options.Limits.FooterBytes; {
-	case length > size-magicSize-trailerSize:
+	if length > size-magicSize-trailerSize {
 		return nil, false, fault.Format("the footer claims %d bytes of a file of %d: the file is truncated or damaged", length, size)
-	case length > int64(most):
-		return nil, false, fault.Limit("the footer has %d bytes, more than %v (%d)", length, fault.Option("Limits.FooterBytes"), most)
-	case length <= int64(len(tail)):
+	}
+	if err := options.checkFooterLength(length); err != nil {
+		return nil, false, err
+	}
+	if length <= int64(len(tail)) {
 		// A copy, so that an open file does not hold on to the whole guess.
 		return bytes.Clone(tail[len(tail)-int(length):]), magic == encryptedMagic, nil
 	}
@@ -47,6 +48,13 @@ func readFooter(src io.ReaderAt, size int64, options *Options) (footer []byte, e
 	missing := len(footer) - len(tail)
 	copy(footer[missing:], tail)
 	return footer, magic == encryptedMagic, readAt(src, footer[:missing], size-trailerSize-length)
+}
+
+func (o *Options) checkFooterLength(length int64) error {
+	if most := o.Limits.FooterBytes; length > int64(most) {
+		return fault.Limit("the footer has %d bytes, more than %v (%d)", length, fault.Option("Limits.FooterBytes"), most)
+	}
+	return nil
 }
 
 // diagnose says what is wrong with a file that does not end as Parquet does.

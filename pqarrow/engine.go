@@ -1,6 +1,7 @@
 package pqarrow
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -27,10 +28,13 @@ func (engine) Limits(o *OpenOptions) query.Limits   { return option.ValueOf(o).L
 func (engine) Budget(b *Budget) *budget.Budget      { return b.shared() }
 func (engine) File(f *File) *query.File             { return f.file }
 
-func (engine) NewFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, name string, options *OpenOptions) (*File, error) {
-	o := option.ValueOf(options)
-	o.Name = name
-	return newFile(ctx, account, r, size, &o)
+func (engine) FileOptions(o *OpenOptions) query.FileOptions {
+	return cmp.Or(o, &OpenOptions{}).query()
+}
+
+// FileOf returns the public form of a file that was opened on r.
+func (engine) FileOf(file *query.File, r io.ReaderAt, limits query.Limits) *File {
+	return fileOf(file, stampOf(r, file.Footer.Size()), limits)
 }
 
 // InAnyZone returns a file whose old timestamps read without the zone of their writer.

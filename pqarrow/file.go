@@ -11,7 +11,6 @@ import (
 
 	"github.com/chevron/chevron/internal/fetch"
 	"github.com/chevron/chevron/pages"
-	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/option"
 	"github.com/chevron/chevron/pqarrow/internal/read/query"
 )
@@ -22,25 +21,30 @@ type File struct {
 	reads
 	engineKey
 	file  *query.File
+	stamp stamp
 	close func() error
 }
 
 // Open opens the file at a path. The caller closes it. If the file is then written to,
 // reads fail with store.ErrChanged. Renaming another over it does no harm.
 func Open(ctx context.Context, path string, options *OpenOptions) (*File, error) {
+	return open(ctx, path, option.ValueOf(options), false)
+}
+
+// open takes whether the file is for one read.
+func open(ctx context.Context, path string, o OpenOptions, briefly bool) (*File, error) {
 	opened, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	named := option.ValueOf(options)
-	named.Name = cmp.Or(named.Name, path)
+	o.Name = cmp.Or(o.Name, path)
 	info, err := opened.Stat()
 	if err == nil && !info.Mode().IsRegular() {
 		err = fmt.Errorf("%s is not a regular file (package dataset reads folders)", path)
 	}
 	var f *File
 	if err == nil {
-		f, err = NewFile(ctx, opened, info.Size(), &named)
+		f, err = o.newFile(ctx, fetch.Unchanged(opened, info), localStamp(info), briefly)
 	}
 	if err != nil {
 		return nil, errors.Join(err, opened.Close())
@@ -56,20 +60,30 @@ func Open(ctx context.Context, path string, options *OpenOptions) (*File, error)
 // taken to be a request: ranges are merged, and fetched ahead of decoding.
 // If r is an *os.File that is then written to, reads fail with store.ErrChanged.
 func NewFile(ctx context.Context, r io.ReaderAt, size int64, options *OpenOptions) (_ *File, err error) {
-	if local, ok := r.(*os.File); ok {
-		if info, err := local.Stat(); err == nil && info.Size() == size {
-			r = fetch.Unchanged(local, info)
-		}
+	o, now := option.ValueOf(options), stampOf(r, size)
+	if now.local != nil {
+		r = fetch.Unchanged(r.(*os.File), now.local)
 	}
-	return newFile(ctx, nil, r, size, new(option.ValueOf(options)))
+	return o.newFile(ctx, r, now, false)
 }
 
-func newFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, o *OpenOptions) (*File, error) {
-	file, err := query.OpenFile(ctx, account, r, size, o.query())
+func (o *OpenOptions) newFile(ctx context.Context, r io.ReaderAt, now stamp, briefly bool) (_ *File, err error) {
+	options := o.query()
+	options.Briefly = briefly
+	if o.Footer != nil {
+		if options.Known, err = o.Footer.decodeFor(now, options.Decoding); err != nil {
+			return nil, (&query.File{Name: o.Name}).Place(err)
+		}
+	}
+	file, err := query.OpenFile(ctx, nil, r, now.size, options)
 	if err != nil {
 		return nil, err
 	}
-	return &File{reads: reads{query.TableOf(file, o.Limits.query())}, file: file, close: func() error { return nil }}, nil
+	return fileOf(file, now, o.Limits.query()), nil
+}
+
+func fileOf(file *query.File, now stamp, limits query.Limits) *File {
+	return &File{reads: reads{query.TableOf(file, limits)}, file: file, stamp: now, close: func() error { return nil }}
 }
 
 // Close closes what [Open] opened. It may be called more than once.
@@ -79,7 +93,7 @@ func (f *File) Close() error { return f.close() }
 func (f *File) Name() string { return f.file.Name }
 
 // NumRows returns the number of rows in all row groups.
-func (f *File) NumRows() int64 { return f.file.Footer.NumRows() }
+func (f *File) NumRows() int64 { return f.file.NumRows() }
 
 // NumRowGroups returns the number of row groups.
 func (f *File) NumRowGroups() int { return len(f.file.Footer.Metadata().RowGroups) }

@@ -122,7 +122,7 @@ func TestOnlyThePagesThatAreLeftAreLoaded(t *testing.T) {
 		"nothing":              {pqarrow.ReadOptions{Filter: a.Lt(0)}, 0, 0, 0},
 		"proven, not compared": {pqarrow.ReadOptions{Filter: a.Between(180, 199)}, 20, 1, 2},
 		"one row":              {pqarrow.ReadOptions{Filter: a.Eq(123)}, 1, 1, 1 + 1},
-		"found by decoding":    {pqarrow.ReadOptions{Filter: pqarrow.Col("c").Eq("moth")}, 1, 1, 1 + 10 + 1},
+		"found by decoding":    {pqarrow.ReadOptions{Filter: pqarrow.Col("c").Eq("moth")}, 1, 1, 10 + 1}, // pruning has read the dictionary
 		"offset and limit":     {pqarrow.ReadOptions{Offset: 195, Limit: 10}, 10, 2, 2},
 		"row ranges":           {pqarrow.ReadOptions{Rows: []pqarrow.RowRange{{From: 399, To: 500}, {From: 3, To: 5}, {From: 7, To: 8}}}, 4, 2, 2},
 	} {

@@ -40,6 +40,16 @@ type OpenOptions struct {
 	// Counters count the reading of the footer, and of whatever has no
 	// [ReadOptions.Counters].
 	Counters *Counters
+
+	// Cache keeps indexes, bloom filters and dictionaries between reads. The default is
+	// one of 64 MiB for the whole program.
+	Cache *Cache
+	// NoCache keeps nothing from one read to the next.
+	NoCache bool
+	// Footer, if set, comes from an earlier open of the same file, and nothing is then
+	// read. Another size or version of the file is a store.ErrChanged. What the cache
+	// holds is shared too, unless the options differ or have keys. Datasets ignore it.
+	Footer *Footer
 }
 
 // Limits bound what a file or a filter can ask of a reader. Past one, the error
@@ -74,9 +84,9 @@ type Limits struct {
 
 func (o *OpenOptions) query() query.FileOptions {
 	l := o.Limits
-	return query.FileOptions{
-		Name: o.Name, LegacyZone: o.LegacyZone, Trust: o.TrustStatistics, Counters: o.Counters.shared(),
-		Pages: &pages.Options{
+	decoding := query.Decoding{
+		LegacyZone: o.LegacyZone, Trust: o.TrustStatistics, Cache: o.cache(),
+		Pages: pages.Options{
 			Limits: pages.Limits{
 				FooterBytes: l.FooterBytes, SchemaDepth: l.SchemaDepth, Columns: l.Columns,
 				PageBytes: l.PageBytes, DecompressedBytes: l.DecompressedBytes,
@@ -88,6 +98,7 @@ func (o *OpenOptions) query() query.FileOptions {
 			IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary, Int96Unit: o.Int96Unit, IgnoreLegacyCalendar: o.IgnoreLegacyCalendar,
 		},
 	}
+	return query.FileOptions{Decoding: decoding, Name: o.Name, Counters: o.Counters.shared()}
 }
 
 func (l Limits) query() query.Limits {

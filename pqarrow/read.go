@@ -19,9 +19,10 @@ type reads struct{ table *query.Table }
 // ReadFile reads the file at a path as one table, which the caller releases.
 func ReadFile(ctx context.Context, path string, options *ReadOptions) (arrow.Table, error) {
 	o := option.ValueOf(options)
-	open := option.ValueOf(o.Open)
-	open.Counters = cmp.Or(open.Counters, o.Counters)
-	f, err := Open(ctx, path, &open)
+	opening := option.ValueOf(o.Open)
+	opening.Counters = cmp.Or(opening.Counters, o.Counters)
+	opening.NoCache = opening.NoCache || opening.Footer == nil // no later read could find the entries
+	f, err := open(ctx, path, opening, true)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +47,16 @@ func (r reads) ReadTable(ctx context.Context, options *ReadOptions) (arrow.Table
 		return nil, err
 	}
 	return q.ReadTable(ctx)
+}
+
+// Take returns the rows at some indices as a table, which the caller releases. They come
+// in the order asked, and with repeats. An index that is out of range is an error. Only the
+// pages that hold the rows are decoded, each once, and the [Cache] keeps what finds them.
+//
+// Indices count all the file's rows, as RowIndex does. Options that narrow a read, such as
+// Filter, leave out the rows that they do not keep. Offset and Limit then count those left.
+func (r reads) Take(ctx context.Context, indices []int64, options *ReadOptions) (arrow.Table, error) {
+	return r.table.Take(ctx, indices, options.query())
 }
 
 // NewReader returns a reader of the file's rows, for use by one goroutine. The

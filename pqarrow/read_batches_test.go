@@ -46,15 +46,15 @@ func TestBatchesEndAtTheirBytes(t *testing.T) {
 }
 
 func TestThreadsShareOneLargeChunk(t *testing.T) {
-	const rows = 1_200_000
+	const rows = 1_800_000
 	batch := batchOfArrays(int64sBy(rows, counting))
 	for _, skipIndex := range []bool{false, true} {
 		options := &pqarrow.WriteOptions{Codec: codecs.Uncompressed, RowGroupRows: rows, SkipPageIndex: skipIndex}
 		f := fileOfBytes(t, encoded(t, options, batch))
 		var alone, shared pqarrow.Counters
-		batchesRead(t, f, pqarrow.ReadOptions{Threads: 1, Counters: &alone})
+		batchesRead(t, f, pqarrow.ReadOptions{Threads: 1, Counters: &alone, BatchRows: 8192})
 		next := int64(0)
-		for _, batch := range batchesRead(t, f, pqarrow.ReadOptions{Threads: 3, Counters: &shared}) {
+		for _, batch := range batchesRead(t, f, pqarrow.ReadOptions{Threads: 2, Counters: &shared, BatchRows: 8192}) {
 			for _, value := range batch.Column(0).(*array.Int64).Int64Values() {
 				if next++; value != next-1 {
 					t.Fatalf("row %d is %d", next-1, value)

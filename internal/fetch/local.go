@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strconv"
 )
 
 // Unchanged returns a reader of a local file that fails with [ErrChanged] once the file
@@ -29,4 +30,12 @@ func (u unchanged) ReadAt(p []byte, off int64) (int, error) {
 		return 0, ErrChanged
 	}
 	return n, err
+}
+
+// LocalVersion returns a file's time of modification as a version, or "" if it has none.
+func LocalVersion(info fs.FileInfo) string {
+	if info.ModTime().IsZero() {
+		return ""
+	}
+	return strconv.FormatInt(info.ModTime().UnixNano(), 10)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync/atomic"
 
 	"github.com/chevron/chevron/internal/fault"
 )
@@ -21,6 +22,8 @@ type Object struct {
 	size    int64
 	version string
 	tail    []byte
+	// whole is set when a reopened object finds that its server ignores ranges.
+	whole atomic.Pointer[[]byte]
 }
 
 // Open learns an object's size and version and fetches its tail, where Parquet
@@ -45,6 +48,15 @@ func Open(ctx context.Context, get Getter, p Policy) (*Object, error) {
 		return nil, err
 	}
 	return o, nil
+}
+
+// Reopen returns an object whose size and version are known, and makes no request.
+func Reopen(get Getter, p Policy, size int64, version string) (*Object, error) {
+	p, err := p.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	return &Object{get: get, policy: p, size: size, version: version}, nil
 }
 
 // openByTail asks for a suffix range, and returns ErrRange if the answer is something else.
@@ -167,6 +179,9 @@ func (o *Object) ReadAtContext(ctx context.Context, p []byte, off int64) (int, e
 
 // readPart makes one request, and reads at least one byte or fails.
 func (o *Object) readPart(ctx context.Context, dst []byte, off int64) (n int, err error) {
+	if whole := o.whole.Load(); whole != nil {
+		return copy(dst, (*whole)[off:]), nil
+	}
 	err = o.request(ctx, fmt.Sprintf("bytes=%d-%d", off, off+int64(len(dst))-1), func(r *Response) error {
 		part, size, err := r.extent()
 		switch {
@@ -174,6 +189,13 @@ func (o *Object) readPart(ctx context.Context, dst []byte, off int64) (n int, er
 			return err
 		case !SameVersion(r.Version, o.version) || size >= 0 && size != o.size || part.end() > o.size:
 			return ErrChanged
+		case r.ContentRange == "" && o.tail == nil && o.size <= o.policy.WholeBytes:
+			whole := make([]byte, o.size)
+			if _, err = r.read(whole, 0); err == nil {
+				o.whole.Store(&whole)
+				n = copy(dst, whole[off:])
+			}
+			return err
 		case part.Length < 0:
 			part.Length = o.size
 		case off < part.Offset || off >= part.end():

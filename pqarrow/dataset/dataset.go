@@ -19,6 +19,7 @@ import (
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/friend"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/option"
@@ -71,6 +72,9 @@ type Dataset struct {
 	opts  Options
 	files []*file
 	table *query.Table
+
+	opening query.FileOptions
+	footers *cache.Scope // of the files that have been opened
 
 	mu     sync.Mutex
 	closed bool
@@ -157,13 +161,14 @@ func OpenFiles(ctx context.Context, names []string, opts *Options) (*Dataset, er
 
 func newDataset(opts *Options) *Dataset {
 	d := &Dataset{opts: option.ValueOf(opts)}
-	d.opts.Store = orLocal(d.opts.Store)
+	d.opts.Store, d.opening = orLocal(d.opts.Store), engine.FileOptions(d.opts.Open)
+	d.footers = d.opening.Cache.NewScope()
 	return d
 }
 
 func (d *Dataset) openOne(ctx context.Context, name string, object store.Object) (*Dataset, error) {
 	f := &file{Entry: store.Entry{Name: name, Size: object.Size()}, base: len(name)}
-	h, err := d.adopt(ctx, nil, f, object)
+	h, err := d.adopt(ctx, nil, f, object, d.opening)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +186,8 @@ func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
 	d.files = files
 	d.table = &query.Table{Open: d.openMember, Schema: o.Schema, ByFieldID: o.ByFieldID, Limits: engine.Limits(o.Open)}
 	var keys hive.Keys
-	for _, f := range files {
+	for i, f := range files {
+		f.index = i
 		member := &query.Member{Name: f.Name, Values: hive.Values{}, Share: f.share}
 		if !o.NoPartitions {
 			if err := keys.AddFolders(member.Values, f.Name[f.base:], f.takes); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/query"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -21,6 +22,7 @@ const keptOpen = 8
 // A file is a member of a dataset.
 type file struct {
 	store.Entry
+	index int          // in the dataset
 	base  int          // the length of the name's prefix that holds no partitions
 	share *query.Share // in a dataset of one split
 	keys  []string     // the partitions of that split
@@ -41,7 +43,7 @@ func (f *file) takes(key string) bool { return f.share == nil || slices.Contains
 
 // A handle is an open file.
 type handle struct {
-	*pqarrow.File
+	file   *query.File
 	object store.Object
 	kept   bool
 }
@@ -62,26 +64,26 @@ func (d *Dataset) OpenFile(ctx context.Context, index int) (*pqarrow.File, io.Cl
 	if index < 0 || index >= len(d.files) {
 		return nil, nil, fmt.Errorf("file %d is outside the dataset's %d", index, len(d.files))
 	}
-	h, err := d.open(ctx, nil, d.files[index])
+	h, err := d.open(ctx, nil, d.files[index], false)
 	if err != nil {
 		return nil, nil, err
 	}
-	return h.File, h, nil
+	return engine.FileOf(h.file, h.object, d.table.Limits), h, nil
 }
 
 // openMember is the table's Open.
 func (d *Dataset) openMember(ctx context.Context, account *budget.Account, index int) (*query.File, func(), error) {
-	h, err := d.open(ctx, account, d.files[index])
+	h, err := d.open(ctx, account, d.files[index], true)
 	if err != nil {
 		return nil, nil, err
 	}
-	return engine.File(h.File), func() { _ = h.Close() }, nil // it was only read
+	return h.file, func() { _ = h.Close() }, nil // it was only read
 }
 
-// open takes the account of the calling worker, or nil.
-func (d *Dataset) open(ctx context.Context, account *budget.Account, f *file) (_ *handle, err error) {
+// open takes the account of the calling worker, or nil, and whether the file is for one read.
+func (d *Dataset) open(ctx context.Context, account *budget.Account, f *file, briefly bool) (_ *handle, err error) {
 	d.mu.Lock()
-	closed, kept := d.closed, f.kept
+	closed, kept, first, isFull := d.closed, f.kept, f.stamp, len(d.kept) == keptOpen
 	d.mu.Unlock()
 	switch {
 	case closed:
@@ -89,24 +91,41 @@ func (d *Dataset) open(ctx context.Context, account *budget.Account, f *file) (_
 	case kept != nil:
 		return kept, nil
 	}
+	options := d.opening
+	options.Briefly = briefly && isFull
+	if first != nil {
+		options.Known, _ = cache.Peek[*query.Metadata](d.footers, f.footerKey())
+	}
 	var object store.Object
-	account.Wait(func() { object, err = d.opts.Store.Open(ctx, f.Name) })
+	account.Wait(func() {
+		if options.Known != nil {
+			object, err = store.Reopen(ctx, d.opts.Store, f.Name, first.size, first.version)
+		} else {
+			object, err = d.opts.Store.Open(ctx, f.Name)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	return d.adopt(ctx, account, f, object)
+	return d.adopt(ctx, account, f, object, options)
 }
 
+func (f *file) footerKey() cache.Key { return cache.Key{Kind: cache.Footer, File: f.index} }
+
 // adopt reads the footer of an object, and takes over closing it.
-func (d *Dataset) adopt(ctx context.Context, account *budget.Account, f *file, object store.Object) (*handle, error) {
+func (d *Dataset) adopt(ctx context.Context, account *budget.Account, f *file, object store.Object, options query.FileOptions) (*handle, error) {
 	if !d.unchanged(f, stamp{object.Size(), object.Version()}) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", f.Name, store.ErrChanged), object.Close())
 	}
-	opened, err := engine.NewFile(ctx, account, object, object.Size(), f.Name, d.opts.Open)
+	options.Name = f.Name
+	opened, err := query.OpenFile(ctx, account, object, object.Size(), options)
 	if err != nil {
 		return nil, errors.Join(err, object.Close())
 	}
-	h := &handle{File: opened, object: object}
+	if options.Known == nil {
+		d.footers.Put(f.footerKey(), opened.Metadata, opened.Bytes())
+	}
+	h := &handle{file: opened, object: object}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	switch {

@@ -39,6 +39,12 @@ func (d *Dataset) ReadTable(ctx context.Context, opts *pqarrow.ReadOptions) (tab
 	return engine.Reads(d.table).ReadTable(ctx, opts)
 }
 
+// Take returns the rows at some indices, as [pqarrow.File.Take] does. Indices count through
+// the files as if they were laid end to end. The caller releases the table.
+func (d *Dataset) Take(ctx context.Context, indices []int64, opts *pqarrow.ReadOptions) (arrow.Table, error) {
+	return engine.Reads(d.table).Take(ctx, indices, opts)
+}
+
 // Layers reads one leaf of all the files, as [pqarrow.File.Layers] does. Where a file
 // lacks the leaf, or a struct or list above it, that is null.
 func (d *Dataset) Layers(ctx context.Context, leaf string, opts *pqarrow.ReadOptions) iter.Seq2[*pqarrow.LeafBatch, error] {

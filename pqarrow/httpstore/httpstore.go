@@ -93,23 +93,37 @@ func newServer(rawURL string, opts *Options) (*server, error) {
 }
 
 func (s *server) Open(ctx context.Context, name string) (store.Object, error) {
+	return s.open(ctx, s.urlOf(name))
+}
+
+func (s *server) Reopen(name string, size int64, version string) (store.Object, error) {
+	o, err := fetch.Reopen(s.getter(s.urlOf(name)), s.policy(), size, version)
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
+}
+
+func (s *server) urlOf(name string) url.URL {
 	// RawPath stays: it is used while it spells Path, as a signed URL needs.
 	u := s.url
 	u.Path = "/" + name
-	return s.open(ctx, u)
+	return u
+}
+
+func (s *server) getter(u url.URL) fetch.Getter {
+	return func(ctx context.Context, byteRange string) (*fetch.Response, error) {
+		return s.get(ctx, u.String(), byteRange)
+	}
+}
+
+func (s *server) policy() fetch.Policy {
+	o := &s.opts
+	return fetch.Policy{TailBytes: o.TailBytes, WholeBytes: o.WholeBytes, Attempts: o.Attempts, Backoff: o.Backoff, Stall: o.Stall}
 }
 
 func (s *server) open(ctx context.Context, u url.URL) (store.RemoteObject, error) {
-	get := func(ctx context.Context, byteRange string) (*fetch.Response, error) {
-		return s.get(ctx, u.String(), byteRange)
-	}
-	o, err := fetch.Open(ctx, get, fetch.Policy{
-		TailBytes:  s.opts.TailBytes,
-		WholeBytes: s.opts.WholeBytes,
-		Attempts:   s.opts.Attempts,
-		Backoff:    s.opts.Backoff,
-		Stall:      s.opts.Stall,
-	})
+	o, err := fetch.Open(ctx, s.getter(u), s.policy())
 	if err != nil {
 		return nil, fmt.Errorf("open %s://%s%s: %w", u.Scheme, u.Host, u.EscapedPath(), err)
 	}

@@ -108,10 +108,7 @@ func (b *bucket) Open(ctx context.Context, key string) (store.Object, error) {
 	if isFolder(key) {
 		return nil, b.place("open", key, fs.ErrNotExist)
 	}
-	get := func(ctx context.Context, byteRange string) (*fetch.Response, error) {
-		return b.get(ctx, key, byteRange)
-	}
-	o, err := fetch.Open(ctx, get, b.policy)
+	o, err := fetch.Open(ctx, b.getter(key), b.policy)
 	// Someone who may read only below "t/" is refused "t", not told that it is missing.
 	if errors.Is(err, fs.ErrPermission) && b.hasKeysBelow(ctx, key) {
 		err = fmt.Errorf("it is a folder: %w", fs.ErrNotExist)
@@ -122,7 +119,20 @@ func (b *bucket) Open(ctx context.Context, key string) (store.Object, error) {
 	return o, nil
 }
 
-// get is a fetch.Getter.
+func (b *bucket) Reopen(key string, size int64, version string) (store.Object, error) {
+	o, err := fetch.Reopen(b.getter(key), b.policy, size, version)
+	if err != nil {
+		return nil, b.place("open", key, err)
+	}
+	return o, nil
+}
+
+func (b *bucket) getter(key string) fetch.Getter {
+	return func(ctx context.Context, byteRange string) (*fetch.Response, error) {
+		return b.get(ctx, key, byteRange)
+	}
+}
+
 func (b *bucket) get(ctx context.Context, key, byteRange string) (*fetch.Response, error) {
 	var out *s3.GetObjectOutput
 	err := b.request(func(ctx context.Context, option func(*s3.Options)) (err error) {

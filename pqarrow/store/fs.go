@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -87,12 +86,7 @@ func newObject(f fs.File) (Object, error) {
 
 func (o object) Size() int64 { return o.info.Size() }
 
-func (o object) Version() string {
-	if o.info.ModTime().IsZero() {
-		return ""
-	}
-	return strconv.FormatInt(o.info.ModTime().UnixNano(), 10)
-}
+func (o object) Version() string { return fetch.LocalVersion(o.info) }
 
 func (r reader) List(ctx context.Context, folder string, enter func(string) bool) ([]Entry, error) {
 	if len(folder) > 1 {

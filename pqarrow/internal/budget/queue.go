@@ -164,24 +164,27 @@ func (q *Queue) Stop() {
 // Each calls do for each number below n, as jobs that mostly wait, so many at a time.
 // Its error is that of the lowest number that fails, whatever the timing.
 func (a *Account) Each(n, atOnce int, do func(i int) error) error {
-	q, failures, next := a.NewQueue(1, nil), make([]error, n), 0
-	var startMore func()
-	startMore = func() {
-		for ; next < n && q.running < atOnce && !q.stopped && a.ctx.Err() == nil; next++ {
-			i := next
-			q.Start(&Job{Work: func() { failures[i] = do(i) }, Done: func() {
+	q, failures, next, left := a.NewQueue(1, nil), make([]error, n), 0, min(n, atOnce)
+	for range left {
+		q.helpers.Go(func() {
+			q.Lock()
+			defer q.Unlock()
+			for next < n && !q.stopped && a.ctx.Err() == nil {
+				i := next
+				next++
+				q.Guard(func() { q.Unlocked(func() { a.Work(func() { failures[i] = do(i) }) }) })
 				if failures[i] != nil {
 					next = n
 				}
-				startMore()
-			}})
-		}
+			}
+			left--
+			q.progress.Signal()
+		})
 	}
 	defer q.Stop()
 	q.Lock()
 	defer q.Unlock()
-	startMore()
-	q.Await(func() bool { return q.running == 0 })
+	q.Await(func() bool { return left == 0 })
 	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
 		return failures[i]
 	}

@@ -34,6 +34,7 @@ func newBytesSource(leaf *schema.Node) bytesSource {
 
 func (s *bytesSource) start(page valuePage) (err error) {
 	if page.dictionary != nil {
+		page.dictionary.findSpans()
 		s.average = page.dictionary.longest
 	}
 	if err = s.indices.start(page); err != nil || page.dictionary != nil {
@@ -71,7 +72,7 @@ func (s *bytesSource) skip(n int) error {
 // spans returns the place in src of each value that a window keeps.
 func (s *bytesSource) spans(d *draft, w window) (spans []vector.Span, src []byte, err error) {
 	if dictionary := s.indices.dictionary; dictionary != nil {
-		spans, src = d.spans[:w.values], dictionary.text().Bytes()
+		spans, src = d.spans[:w.values], dictionary.text
 		err = s.indices.gather(cast.Bytes(spans), cast.Bytes(dictionary.spans), spanWidth, d, w)
 	} else {
 		spans, src, err = s.decode(d, w)

@@ -5,9 +5,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
+	"github.com/chevron/chevron/pqarrow/internal/recycle"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -16,12 +20,13 @@ import (
 type SharedChunk struct {
 	*pages.Chunk
 	Column *Column
-	Source io.ReaderAt
 	Mem    memory.Allocator
 	// Locations let readers jump to a page. Without them they walk.
 	Locations []format.PageLocation
 	// Loading, if set, is called before each page is loaded, and may forbid it.
 	Loading func() error
+	// Cache, if set, is asked for the dictionary, and is given it.
+	Cache *cache.Scope
 
 	once       sync.Once
 	dictionary *dictionary
@@ -33,49 +38,105 @@ type SharedChunk struct {
 // Release frees the dictionary, once no array holds it.
 func (c *SharedChunk) Release() {
 	if c.dictionary != nil {
-		c.dictionary.entries.Release()
+		c.dictionary.release()
 		c.dictionary = nil
 	}
 }
 
-// offerDictionary decodes the dictionary page at which a reader stands, unless
-// another reader has.
-func (c *SharedChunk) offerDictionary(r *pages.Reader, page *pages.Page) error {
-	const usualPage = 256 << 10
-	if page.Header.UncompressedPageSize > usualPage {
-		_, err := c.needDictionary()
-		return err
+// Dictionary returns a chunk's dictionary page as an array of the leaf's layout, in Go's
+// memory. It is empty if there is none, and nil if the layout cannot hold all its entries.
+func Dictionary(leaf *schema.Node, chunk *pages.Chunk, src io.ReaderAt, scope *cache.Scope) (arrow.ArrayData, error) {
+	c := &SharedChunk{Chunk: chunk, Column: &Column{Path: []*schema.Node{leaf}, Indexed: true}, Mem: recycle.Heap{}, Cache: scope}
+	d, err := c.needDictionary(src)
+	if err != nil || d.refusals != nil {
+		return nil, err
 	}
-	c.once.Do(func() { c.err = c.loadDictionary(r, page) })
-	return c.err
+	return d.entries, nil
 }
 
-// needDictionary fetches the dictionary if no reader has come by it. A chunk
-// without one gets an empty one.
-func (c *SharedChunk) needDictionary() (*dictionary, error) {
+func (c *SharedChunk) dictionaryKey() cache.Key {
+	key := cache.KeyOf(cache.Dictionary, c.Chunk)
+	key.Form = c.Column.dictionaryLayout().Fingerprint()
+	return key
+}
+
+// HasDictionary reports whether the cache has the dictionary, so that it need not be read.
+func (c *SharedChunk) HasDictionary() bool {
+	_, found := cache.Peek[*dictionary](c.Cache, c.dictionaryKey())
+	return found
+}
+
+// findDictionary calls load, unless another reader has or the cache can serve.
+func (c *SharedChunk) findDictionary(load func() (*dictionary, error)) (*dictionary, error) {
 	c.once.Do(func() {
-		r := dictionaryReaders.take(c)
-		defer dictionaryReaders.put(r)
-		page, err := r.Next()
-		switch {
-		case err == nil && page.IsDictionary():
-			c.err = c.loadDictionary(r, page)
-		case err == nil || err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
-			c.dictionary, c.err = newDictionary(c, &pages.Page{})
-		default:
-			c.err = err
+		if c.Cache == nil {
+			c.dictionary, c.err = load()
+		} else {
+			c.dictionary, c.err = c.shareDictionary(load)
+		}
+		if c.err == nil {
+			c.dictionaryBytes.Store(c.dictionary.bytes)
 		}
 	})
 	return c.dictionary, c.err
 }
 
-func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (err error) {
-	if err := c.load(r); err != nil {
+func (c *SharedChunk) shareDictionary(load func() (*dictionary, error)) (*dictionary, error) {
+	d, err := cache.Get(c.Cache, c.dictionaryKey(), func() (*dictionary, int64, error) {
+		d, err := load()
+		if err != nil {
+			return nil, 0, err
+		}
+		return d, d.bytes, nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case c.Column.Indexed && !recycle.IsGoMemory(c.Mem):
+		return d.copyTo(c.Mem)
+	}
+	d.entries.Retain()
+	return d, nil
+}
+
+// offerDictionary decodes the dictionary page at which a reader stands.
+func (c *SharedChunk) offerDictionary(src io.ReaderAt, r *pages.Reader, page *pages.Page) (err error) {
+	const usualPage = 256 << 10
+	if page.Header.UncompressedPageSize > usualPage {
+		_, err = c.needDictionary(src)
 		return err
 	}
-	c.dictionaryBytes.Store(int64(len(page.Values)))
-	c.dictionary, err = newDictionary(c, page)
-	return placePage(err, page)
+	_, err = c.findDictionary(func() (*dictionary, error) { return c.loadDictionary(r, page) })
+	return err
+}
+
+// needDictionary fetches the dictionary if no reader has come by it. A chunk
+// without one gets an empty one.
+func (c *SharedChunk) needDictionary(src io.ReaderAt) (*dictionary, error) {
+	return c.findDictionary(func() (d *dictionary, err error) {
+		r := dictionaryReaders.take(src, c)
+		page, err := r.Next()
+		switch {
+		case err == nil && page.IsDictionary():
+			d, err = c.loadDictionary(r, page)
+		case err == nil || err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
+			d, err = newDictionary(c, &pages.Page{})
+		}
+		if err == nil && d.entries == nil {
+			d.reader = r // whose page the entries are in
+		} else {
+			dictionaryReaders.put(r)
+		}
+		return d, err
+	})
+}
+
+func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (*dictionary, error) {
+	if err := c.load(r); err != nil {
+		return nil, err
+	}
+	d, err := newDictionary(c, page)
+	return d, placePage(err, page)
 }
 
 func (c *SharedChunk) load(r *pages.Reader) error {
@@ -93,12 +154,12 @@ var pageReaders, dictionaryReaders readerPool
 
 type readerPool struct{ sync.Pool }
 
-func (p *readerPool) take(c *SharedChunk) *pages.Reader {
+func (p *readerPool) take(src io.ReaderAt, c *SharedChunk) *pages.Reader {
 	r, ok := p.Get().(*pages.Reader)
 	if !ok {
 		r = new(pages.Reader)
 	}
-	r.Reset(c.Source, c.Chunk)
+	r.Reset(src, c.Chunk)
 	return r
 }
 

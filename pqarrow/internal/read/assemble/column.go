@@ -47,3 +47,16 @@ func (c *Column) SlotBytes() int {
 	}
 	return schema.SlotBytes(c.Leaf().Layout)
 }
+
+// dictionaryLayout returns the layout that the dictionary page is decoded into.
+func (c *Column) dictionaryLayout() arrow.DataType {
+	layout := c.Leaf().Layout
+	view, isView := layout.(arrow.BinaryViewDataType)
+	switch {
+	case !isView || c.Indexed:
+		return layout
+	case view.IsUtf8():
+		return arrow.BinaryTypes.String
+	}
+	return arrow.BinaryTypes.Binary
+}

@@ -3,17 +3,19 @@ package assemble
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 	"math"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pages/encoding"
 	"github.com/chevron/chevron/pqarrow/internal/recycle"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/thriftlite/format"
@@ -22,31 +24,41 @@ import (
 // A dictionary is a chunk's dictionary page, converted and checked once, so
 // that its entries need only be copied.
 type dictionary struct {
-	entries arrow.ArrayData
-	// spans place byte arrays in their data buffer, for columns that are not indexed.
-	spans   []vector.Span
-	longest int
+	entries arrow.ArrayData // nil if they are left in their page
+	count   int             // that the pages' indices count in
+	bytes   int64
 	// refusals is nil unless some of the page's entries are left out.
 	refusals *refusals
+
+	// For byte arrays that are not indexed: their places in text, found when first needed.
+	text     []byte
+	spans    []vector.Span
+	longest  int
+	findOnce sync.Once
+	reader   *pages.Reader // that holds text, if that is the page
 }
+
+// hugeDictionary is the size from which copying byte arrays out of their page costs more
+// than keeping it does. pyarrow puts the first thousand values there, however large.
+const hugeDictionary = 8 << 20
 
 func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) {
 	if page.Encoding != format.Plain && page.Encoding != format.PlainDictionary {
 		return nil, fault.Unsupported("a dictionary in the encoding %s is not supported", page.Encoding)
 	}
+	d := &dictionary{count: page.NumValues, bytes: int64(len(page.Values))}
 	leaf, mem := *c.Column.Leaf(), c.Mem
-	_, isView := leaf.Layout.(arrow.BinaryViewDataType)
-	if !c.Column.Indexed && !isView {
+	bytesType, isBytes := leaf.Layout.(arrow.BinaryDataType)
+	switch _, isView := leaf.Layout.(arrow.BinaryViewDataType); {
+	case c.Cache != nil:
+		mem = recycle.Heap{}
+	case c.Column.Indexed || isView: // the entries are part of the output
+	case isBytes && len(page.Values) > hugeDictionary && holdsPlain(leaf.Source, page.Values, page.NumValues):
+		return d, d.leaveInPage(page.Values, bytesType.IsUtf8())
+	default:
 		mem = recycle.Scratch
 	}
-	bytesType, isBytes := leaf.Layout.(arrow.BinaryDataType)
-	if isBytes && !c.Column.Indexed {
-		leaf.Layout = arrow.BinaryTypes.Binary
-		if bytesType.IsUtf8() {
-			leaf.Layout = arrow.BinaryTypes.String
-		}
-	}
-	d := new(dictionary)
+	leaf.Layout = c.Column.dictionaryLayout()
 	d.entries, err = decodePlain(mem, &leaf, page.Values, page.NumValues, nil)
 	if errors.Is(err, fault.ErrUnsupported) && mayLeaveOut(c.Column.Leaf()) {
 		var others []byte
@@ -56,34 +68,72 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 	if err != nil {
 		return nil, err
 	}
-	if isBytes && !c.Column.Indexed {
-		d.findSpans()
+	if isBytes {
+		d.bytes += int64(d.count) * int64(schema.SlotBytes(leaf.Layout)+spanWidth)
+	} else {
+		d.bytes = int64(d.count) * int64(schema.SlotBytes(leaf.Layout))
 	}
 	return d, nil
 }
 
-// pageEntries returns the number of entries that the pages' indices count in.
-func (d *dictionary) pageEntries() int {
-	if d.refusals != nil {
-		return len(d.refusals.places)
+func (d *dictionary) leaveInPage(plain []byte, isText bool) error {
+	decoder, err := encoding.NewBytesDecoder(format.Plain)
+	if err == nil {
+		err = decoder.Reset(plain)
 	}
-	return d.entries.Len()
+	if err == nil {
+		d.spans = make([]vector.Span, d.count)
+		d.text, err = decoder.Decode(d.spans)
+	}
+	if err == nil && isText {
+		err = checkTextInPlace(d.text, d.spans)
+	}
+	return err
 }
 
+// findSpans sets text, spans and longest.
 func (d *dictionary) findSpans() {
-	offsets := cast.Slice[uint32](d.entries.Buffers()[1].Bytes())
-	d.spans = make([]vector.Span, d.entries.Len())
-	for i := range d.spans {
-		d.spans[i] = vector.Span{Start: offsets[i], Len: offsets[i+1] - offsets[i]}
-		d.longest = max(d.longest, int(d.spans[i].Len))
-	}
+	d.findOnce.Do(func() {
+		switch {
+		case d.entries == nil:
+		case schema.SlotBytes(d.entries.DataType()) == 4:
+			d.text, d.spans = d.entries.Buffers()[2].Bytes(), spansOf(cast.Slice[uint32](d.table()))
+		default:
+			d.text, d.spans = d.entries.Buffers()[2].Bytes(), spansOf(cast.Slice[uint64](d.table()))
+		}
+		for _, span := range d.spans {
+			d.longest = max(d.longest, int(span.Len))
+		}
+	})
 }
 
-// table returns entries of a fixed width, or bits.
+func spansOf[O uint32 | uint64](offsets []O) []vector.Span {
+	spans := make([]vector.Span, len(offsets)-1)
+	for i := range spans {
+		spans[i] = vector.Span{Start: uint32(offsets[i]), Len: uint32(offsets[i+1] - offsets[i])}
+	}
+	return spans
+}
+
+// table returns entries of a fixed width, bits, or offsets.
 func (d *dictionary) table() []byte { return d.entries.Buffers()[1].Bytes() }
 
-// text returns the buffer that spans point into.
-func (d *dictionary) text() *memory.Buffer { return d.entries.Buffers()[2] }
+func (d *dictionary) copyTo(mem memory.Allocator) (_ *dictionary, err error) {
+	copied := &dictionary{count: d.count, bytes: d.bytes, refusals: d.refusals}
+	copied.entries, err = arrays.Concat(mem, []arrow.ArrayData{d.entries})
+	if err != nil {
+		return nil, err
+	}
+	return copied, nil
+}
+
+func (d *dictionary) release() {
+	if d.entries != nil {
+		d.entries.Release()
+	} else {
+		dictionaryReaders.put(d.reader)
+	}
+}
 
 // decodePlain makes an array of n slots from PLAIN values, which it borrows.
 // The values go to the set bits of valid, or to every slot if that is nil.
@@ -123,29 +173,6 @@ func holdsPlain(leaf *format.Node, plain []byte, n int) bool {
 	default:
 		return n <= len(plain)/max(leaf.Width(), 1)
 	}
-}
-
-// Dictionary returns a chunk's dictionary page as an array of the leaf's layout,
-// or nil if it has none, or if the layout cannot hold all its entries.
-func Dictionary(mem memory.Allocator, leaf *schema.Node, chunk *pages.Chunk, src io.ReaderAt) (arrow.ArrayData, error) {
-	c := &SharedChunk{Chunk: chunk, Column: &Column{Path: []*schema.Node{leaf}, Indexed: true}, Source: src, Mem: mem}
-	r := dictionaryReaders.take(c)
-	defer dictionaryReaders.put(r)
-	page, err := r.Next()
-	if err == io.EOF || err == nil && !page.IsDictionary() { //nolint:errorlint // a wrapped EOF is a failed read
-		return nil, nil
-	}
-	if err == nil {
-		err = c.loadDictionary(r, page)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if c.dictionary.refusals != nil {
-		c.Release()
-		return nil, nil
-	}
-	return c.dictionary.entries, nil
 }
 
 // Values returns bare PLAIN values, as statistics hold them, as an array of the

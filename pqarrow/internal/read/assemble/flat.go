@@ -38,7 +38,11 @@ func (r *Reader) decodeFlat(d *draft, n int) (l levels, err error) {
 
 // seekFlat moves to a row, in a loaded page. Pages before it are not loaded.
 func (r *Reader) seekFlat(d *draft, row int64) error {
-	if err := r.jump(row); err != nil {
+	err := r.takeShelved(row)
+	if err == nil && !r.shelved {
+		err = r.jump(row)
+	}
+	if err != nil {
 		return err
 	}
 	for row-r.row >= int64(r.left) {

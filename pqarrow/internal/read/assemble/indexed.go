@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"io"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -19,13 +21,14 @@ const indexWidth = 4
 // last entry. They are hashed when the piece is finished.
 type indexedValues struct {
 	chunk   *SharedChunk
+	src     io.ReaderAt
 	entries arrow.ArrayData
 	indices indexSource
 	plain   values
 }
 
 func (v *indexedValues) start(page valuePage) error {
-	dictionary, err := v.chunk.needDictionary()
+	dictionary, err := v.chunk.needDictionary(v.src)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,8 @@
 package assemble
 
 import (
+	"io"
+
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/internal/kernels/cast"
@@ -23,6 +25,10 @@ type Reader struct {
 	ahead    *levelWindow
 
 	pageBytes int64
+
+	onto, from *Shelf
+	shelved    bool  // the page is from the shelf
+	walkedRows int64 // in the walker's pages, meanwhile
 }
 
 // PieceBytes bound the bytes in a piece.
@@ -34,10 +40,10 @@ type PieceBytes struct {
 }
 
 // NewReader returns a reader of the selected rows of a chunk.
-func NewReader(chunk *SharedChunk, selection rows.Selection) *Reader {
-	r := &Reader{walker: newWalker(chunk), wanted: selection.Cursor(), maxRep: chunk.Leaf.MaxRep, maxDef: chunk.Leaf.MaxDef}
+func NewReader(chunk *SharedChunk, src io.ReaderAt, selection rows.Selection) *Reader {
+	r := &Reader{walker: newWalker(chunk, src), wanted: selection.Cursor(), maxRep: chunk.Leaf.MaxRep, maxDef: chunk.Leaf.MaxDef}
 	if chunk.Column.Indexed {
-		r.values = &indexedValues{chunk: chunk}
+		r.values = &indexedValues{chunk: chunk, src: src}
 	} else {
 		r.values = newValues(chunk.Column.Leaf())
 	}
@@ -46,6 +52,15 @@ func NewReader(chunk *SharedChunk, selection rows.Selection) *Reader {
 	}
 	return r
 }
+
+// Want replaces the selection by one of rows that come after all those read.
+func (r *Reader) Want(selection rows.Selection) { r.wanted = selection.Cursor() }
+
+// KeepOn has the reader put the pages that it loads on a shelf, which may be nil.
+func (r *Reader) KeepOn(s *Shelf) { r.onto = s }
+
+// TakeFrom has the reader use the pages that are on a shelf, which may be nil.
+func (r *Reader) TakeFrom(s *Shelf) { r.from = s }
 
 // Close gives up the reader's buffers. It must be called once.
 func (r *Reader) Close() {
@@ -87,13 +102,21 @@ func (r *Reader) load() (err error) {
 	if err = r.chunk.load(r.pages); err != nil {
 		return err
 	}
+	if r.onto != nil {
+		r.onto.add(r.page, r.row)
+	}
+	return r.start(r.pages.Detach)
+}
+
+// start begins on a loaded page. Calling keep stops its bytes from being reused.
+func (r *Reader) start(keep func()) (err error) {
 	p := r.page
 	r.left, r.pageBytes = p.NumValues, int64(p.Size)+int64(p.Header.UncompressedPageSize)
 	r.rep.Reset(p.Rep, p.RepEncoding, r.maxRep)
 	r.def.Reset(p.Def, p.DefEncoding, r.maxDef)
-	page := valuePage{encoding: p.Encoding, data: p.Values, count: p.NumValues, continues: r.chunk.Sequential(), keep: r.pages.Detach}
+	page := valuePage{encoding: p.Encoding, data: p.Values, count: p.NumValues, continues: r.chunk.Sequential(), keep: keep}
 	if p.Encoding.IsDictionary() {
-		page.dictionary, err = r.chunk.needDictionary()
+		page.dictionary, err = r.chunk.needDictionary(r.src)
 		if err != nil {
 			return err
 		}
@@ -107,7 +130,7 @@ func (r *Reader) checkEnd() (err error) {
 		return nil
 	}
 	more := r.left > 0 || r.ahead != nil && len(r.ahead.rep) > 0
-	if !more {
+	if !more && !r.shelved {
 		more, err = r.next()
 	}
 	if more {

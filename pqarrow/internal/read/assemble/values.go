@@ -89,7 +89,7 @@ func (s *indexSource) start(page valuePage) error {
 	if s.dictionary == nil {
 		return nil
 	}
-	return s.decoder.Reset(page.data, s.dictionary.pageEntries())
+	return s.decoder.Reset(page.data, s.dictionary.count)
 }
 
 // kept returns the indices that a window keeps, in the draft's scratch.

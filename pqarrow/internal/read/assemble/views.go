@@ -83,7 +83,7 @@ func (v *viewValues) borrow(d *draft, src []byte) int {
 	var buffer *memory.Buffer
 	switch {
 	case v.indices.dictionary != nil:
-		buffer = v.indices.dictionary.text()
+		buffer = v.indices.dictionary.entries.Buffers()[2]
 		buffer.Retain()
 	case v.encoding == format.DeltaByteArray: // its values are in no page
 		buffer = newCopy(d.mem, src)

@@ -14,6 +14,7 @@ import (
 // their locations, and goes back to walking if those prove wrong.
 type walker struct {
 	chunk     *SharedChunk
+	src       io.ReaderAt
 	pages     *pages.Reader
 	locations []format.PageLocation
 	located   bool // pages are being read by their locations
@@ -21,8 +22,8 @@ type walker struct {
 	ordinal   int // of page
 }
 
-func newWalker(chunk *SharedChunk) walker {
-	w := walker{chunk: chunk, pages: pageReaders.take(chunk), ordinal: -1}
+func newWalker(chunk *SharedChunk, src io.ReaderAt) walker {
+	w := walker{chunk: chunk, src: src, pages: pageReaders.take(src, chunk), ordinal: -1}
 	if !chunk.Sequential() {
 		w.locations = chunk.Locations
 	}
@@ -41,7 +42,7 @@ func (w *walker) next() (bool, error) {
 		case err != nil:
 			return false, err
 		case page.IsDictionary():
-			if err := w.chunk.offerDictionary(w.pages, page); err != nil {
+			if err := w.chunk.offerDictionary(w.src, w.pages, page); err != nil {
 				return false, err
 			}
 		case page.Ordinal > w.ordinal && page.NumValues > 0:
@@ -53,7 +54,7 @@ func (w *walker) next() (bool, error) {
 
 func (w *walker) dropLocations() {
 	w.locations, w.located = nil, false
-	w.pages.Reset(w.chunk.Source, w.chunk.Chunk)
+	w.pages.Reset(w.src, w.chunk.Chunk)
 }
 
 // rewind goes back to before the first page, to walk from there.

@@ -13,10 +13,9 @@ import (
 
 // An Evaluator applies a Predicate to rows. It is for one goroutine.
 type Evaluator struct {
-	predicate *Predicate
-	bitmaps   [][]byte   // spare, for the parts of clauses
-	verdicts  []verdicts // by clause
-	indices   []uint32
+	bitmaps  [][]byte   // spare, for the parts of clauses
+	verdicts []verdicts // by clause
+	indices  []uint32
 }
 
 // verdicts say which entries of a dictionary pass. The dictionary is retained,
@@ -28,7 +27,7 @@ type verdicts struct {
 
 // NewEvaluator returns an Evaluator, which the caller must release.
 func (p *Predicate) NewEvaluator() *Evaluator {
-	return &Evaluator{predicate: p, verdicts: make([]verdicts, p.Clauses)}
+	return &Evaluator{verdicts: make([]verdicts, p.Clauses)}
 }
 
 // Release lets go of the dictionaries seen so far. The Evaluator stays usable.
@@ -45,15 +44,15 @@ func (v *verdicts) release() {
 	}
 }
 
-// Evaluate sets bit i of dst to whether row i of n passes, and zeroes the rest
-// of the last byte. There is an array for each of [Predicate.Columns] that is still
-// tested, which is null where a parent is, and may be a dictionary.
-func (e *Evaluator) Evaluate(dst []byte, columns []arrow.ArrayData, n int) {
+// Evaluate sets bit i of dst to whether row i of n passes one of the predicate's clauses,
+// and zeroes the rest of the last byte. There is an array for each of [Predicate.Columns]
+// that the clause tests, which is null where a parent is, and may be a dictionary.
+func (e *Evaluator) Evaluate(dst []byte, c *Clause, columns []arrow.ArrayData, n int) {
 	if n == 0 {
 		return
 	}
 	dst = dst[:bitmap.Size(n)]
-	e.clause(dst, e.predicate.Root, columns, n)
+	e.clause(dst, c, columns, n)
 	dst[len(dst)-1] &= 0xff >> (-n & 7)
 }
 

@@ -45,6 +45,9 @@ func (c *Clause) settle(constants []Outcomes) *Clause {
 			left.Parts = append(left.Parts, part)
 		}
 	}
+	if len(left.Parts) == 1 {
+		return left.Parts[0]
+	}
 	return left
 }
 

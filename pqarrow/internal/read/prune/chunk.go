@@ -3,14 +3,13 @@ package prune
 import (
 	"io"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
@@ -29,8 +28,12 @@ type chunkStatistics struct {
 	groupBytes int64
 	rules      stats.Rules
 	summary    stats.Summary
-	bloom      func() (*stats.Bloom, error)
-	pages      func() ([]pageStatistics, error)
+
+	// Each is found when it is first needed.
+	zone     *zone
+	bloom    *stats.Bloom
+	pages    *pageZones
+	hasBloom bool
 }
 
 func (l *Leaf) newChunk(src io.ReaderAt, rowGroup int) (*chunkStatistics, error) {
@@ -42,8 +45,6 @@ func (l *Leaf) newChunk(src io.ReaderAt, rowGroup int) (*chunkStatistics, error)
 	c := &chunkStatistics{Chunk: inner, src: src, leaf: l, rules: l.Rules()}
 	c.groupBytes = group.TotalCompressedSize.Or(group.TotalByteSize)
 	c.summary = c.rules.Chunk(inner.ColumnMetaData)
-	c.bloom = sync.OnceValues(c.readBloom)
-	c.pages = sync.OnceValues(c.readPages)
 	return c, nil
 }
 
@@ -51,38 +52,6 @@ func (c *chunkStatistics) trusts(kind stats.Kind) bool { return c.rules.Trusts(k
 
 func isDictionary(dt arrow.DataType) bool {
 	return dt != nil && (dt.ID() == arrow.DICTIONARY || isDictionary(arrays.Unwrap(dt)))
-}
-
-// judge says whether any of the values that a summary covers may pass, and
-// whether any may fail.
-func (c *chunkStatistics) judge(a *eval.Atom, s stats.Summary) (pass, fail bool) {
-	if s.Nulls != 0 {
-		pass, fail = a.Nulls, !a.Nulls
-	}
-	counted := s.Values != stats.Unknown
-	if counted && s.Nulls == s.Values {
-		return pass, fail
-	}
-	if a.Matches != nil {
-		return true, true
-	}
-	if a.Class == eval.FloatClass && s.NaNs != 0 {
-		passes := a.Keys.Contains(a.NaNKey())
-		pass, fail = pass || passes, fail || !passes
-		if counted && s.NaNs != stats.Unknown && max(s.Nulls, 0)+s.NaNs == s.Values {
-			return pass, fail
-		}
-	}
-	// An unknown bound leaves the keys of NaN in, which is only cautious.
-	lo, hi := a.Least(), eval.End
-	if key, ok := c.leaf.stored.keyOf(s.Min, c.rules.Order(), false); ok {
-		lo = key
-	}
-	if key, ok := c.leaf.stored.keyOf(s.Max, c.rules.Order(), true); ok {
-		hi = eval.Cut{Key: key}
-	}
-	members, others := a.Keys.Meets([]byte(lo), hi)
-	return pass || members, fail || others
 }
 
 // record adds a range of rows to a verdict.
@@ -96,7 +65,10 @@ func (v *Verdict) record(r rows.Range, pass, fail bool) {
 }
 
 func (c *chunkStatistics) byBounds(v *Verdict, a *eval.Atom) {
-	pass, fail := c.judge(a, c.summary)
+	if c.zone == nil {
+		c.zone = new(c.leaf.zoneOf(c.summary))
+	}
+	pass, fail := c.zone.judge(a)
 	if a.Box != nil && c.trusts(stats.BoundingBox) && misses(a.Box, &c.GeospatialStatistics.Value, c.Leaf.Annotation().Kind == format.LogicalGeography) {
 		pass, fail = pass && a.Negated, !a.Negated || c.summary.Nulls != 0
 	}
@@ -110,12 +82,8 @@ func (c *chunkStatistics) mayLack(a *eval.Atom) bool {
 	if a.Nulls && c.summary.Nulls != 0 {
 		return false
 	}
-	for _, bound := range [][]byte{c.summary.Min, c.summary.Max} {
-		if key, ok := c.leaf.stored.keyOf(bound, c.rules.Order(), false); ok && a.Keys.Contains([]byte(key)) {
-			return false
-		}
-	}
-	return true
+	z := c.zone
+	return !z.values || !(c.summary.Min != nil && a.Keys.Contains(z.lo) || !z.hi.End && a.Keys.Contains([]byte(z.hi.Key)))
 }
 
 func (c *chunkStatistics) absentFromBloom(a *eval.Atom) (bool, error) {
@@ -133,25 +101,28 @@ func (c *chunkStatistics) probe(sought func() ([]uint64, bool)) (absent bool, er
 	if !listed {
 		return false, nil
 	}
-	bloom, err := c.bloom()
-	return bloom != nil && !slices.ContainsFunc(hashes, bloom.MayContain), err
+	if !c.hasBloom {
+		c.bloom, err = cache.Get(c.leaf.file.Scope, cache.KeyOf(cache.BloomFilter, c.Chunk), c.readBloom)
+		c.hasBloom = true
+	}
+	return c.bloom != nil && !slices.ContainsFunc(hashes, c.bloom.MayContain), err
 }
 
 // readBloom returns nil for a filter that lacks a value which the chunk is known
 // to hold: it is damaged, or its writer hashed other bytes.
-func (c *chunkStatistics) readBloom() (*stats.Bloom, error) {
+func (c *chunkStatistics) readBloom() (_ *stats.Bloom, bytes int64, _ error) {
 	bloom, err := c.Bloom(c.src)
 	if bloom == nil || err != nil {
-		return nil, fault.UnlessDamaged(err)
+		return nil, 0, fault.UnlessDamaged(err)
 	}
 	lacks := func(bound []byte) bool {
 		eitherZero := c.rules.Order() == stats.Float && stats.Float.Compare(bound, make([]byte, len(bound))) == 0
 		return !eitherZero && !bloom.MayContain(stats.Hash(bound))
 	}
 	if s := c.summary; bloom.Empty() && s.Nulls != s.Values || s.MinExact && lacks(s.Min) || s.MaxExact && lacks(s.Max) {
-		return nil, nil
+		return nil, 0, nil
 	}
-	return bloom, nil
+	return bloom, int64(len(bloom.Bytes())), nil
 }
 
 func (c *chunkStatistics) absentFromDictionary(a *eval.Atom) (bool, error) {
@@ -167,7 +138,7 @@ func (c *chunkStatistics) absentFromDictionary(a *eval.Atom) (bool, error) {
 	if all, err := c.AllDictionary(nil); !all || err != nil {
 		return false, fault.UnlessDamaged(err)
 	}
-	entries, err := assemble.Dictionary(memory.DefaultAllocator, c.leaf.node, c.Chunk, c.src)
+	entries, err := assemble.Dictionary(c.leaf.node, c.Chunk, c.src, c.leaf.file.Scope)
 	if entries == nil || err != nil {
 		return false, fault.UnlessDamaged(err)
 	}
@@ -175,20 +146,38 @@ func (c *chunkStatistics) absentFromDictionary(a *eval.Atom) (bool, error) {
 	return entries.Len() > 0 && !a.PassesAny(entries), nil
 }
 
-func (c *chunkStatistics) byPages(v *Verdict, a *eval.Atom) error {
-	if a.Matches != nil && c.summary.Nulls == 0 {
+func (c *chunkStatistics) byPages(v *Verdict, a *eval.Atom) (err error) {
+	if a.Matches != nil && c.summary.Nulls == 0 || c.ColumnIndexRange().Length == 0 {
 		return nil
 	}
-	index, err := c.pages()
-	if index == nil || err != nil {
-		return fault.UnlessDamaged(err)
+	if c.pages == nil {
+		c.pages, err = cache.Get(c.leaf.file.Scope, cache.KeyOf(cache.PageZones, c.Chunk), c.readPageZones)
+	}
+	if err != nil || c.pages.zones == nil {
+		return err
 	}
 	*v = Verdict{}
-	for _, p := range index {
-		pass, fail := c.judge(a, p.Summary)
-		v.record(p.rows, pass, fail)
-	}
+	c.pages.visit(a, func(i int, fail bool) { v.record(c.pages.rows[i], true, fail) })
 	return nil
+}
+
+// pageZones has no zones for a chunk whose page index is damaged, or is not trusted.
+type pageZones struct {
+	*zones
+	rows []rows.Range
+}
+
+func (c *chunkStatistics) readPageZones() (_ *pageZones, bytes int64, _ error) {
+	index, err := c.readPages()
+	if index == nil || err != nil {
+		return &pageZones{}, 0, fault.UnlessDamaged(err)
+	}
+	each, ranges := make([]zone, len(index)), make([]rows.Range, len(index))
+	for i, page := range index {
+		each[i], ranges[i] = c.leaf.zoneOf(page.Summary), page.rows
+	}
+	z := newZones(each)
+	return &pageZones{z, ranges}, z.bytes(), nil
 }
 
 // A pageStatistics is what the page index says about a data page.
@@ -206,16 +195,16 @@ func (c *chunkStatistics) readPages() ([]pageStatistics, error) {
 	if bounds == nil || err != nil {
 		return nil, err
 	}
-	offsets, err := c.OffsetIndex(c.src)
-	if offsets == nil || err != nil {
+	locations, err := c.leaf.file.OffsetIndex(c.Chunk, c.src)
+	if locations == nil || err != nil {
 		return nil, err
 	}
-	summaries, err := c.rules.Pages(c.ColumnMetaData, bounds, offsets.PageLocations, c.Rows)
+	summaries, err := c.rules.Pages(c.ColumnMetaData, bounds, locations, c.Rows)
 	if len(summaries) == 0 {
 		return nil, err
 	}
 	index, to := make([]pageStatistics, len(summaries)), c.Rows
-	for i, location := range slices.Backward(offsets.PageLocations) {
+	for i, location := range slices.Backward(locations) {
 		index[i] = pageStatistics{summaries[i], rows.Range{From: location.FirstRowIndex, To: to}}
 		to = location.FirstRowIndex
 	}

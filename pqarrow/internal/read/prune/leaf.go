@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/expr"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
@@ -21,15 +21,16 @@ type Leaf struct {
 	Rules func() stats.Rules
 
 	domain *eval.Domain
-	file   *pages.File
+	file   cache.File
 	node   *schema.Node
 	stored *storage // nil without statistics to go by
 	trust  stats.Policy
 	hashes *Hashes
+	zones  *zones // of the row groups, once [Pruner.RowGroups] has needed them
 }
 
 // NewLeaf takes one of the file's leaves, in the form that it is read in.
-func NewLeaf(file *pages.File, node *schema.Node, trust stats.Policy) *Leaf {
+func NewLeaf(file cache.File, node *schema.Node, trust stats.Policy) *Leaf {
 	l := newLeaf(file, node, eval.DomainOf(node), trust)
 	// Only the declared type says what a bare integer counts.
 	if own := eval.DomainOf(node.Declared()); l.stored != nil && l.domain.Unit != nil && own.Unit != nil {
@@ -38,7 +39,7 @@ func NewLeaf(file *pages.File, node *schema.Node, trust stats.Policy) *Leaf {
 	return l
 }
 
-func newLeaf(file *pages.File, node *schema.Node, domain *eval.Domain, trust stats.Policy) *Leaf {
+func newLeaf(file cache.File, node *schema.Node, domain *eval.Domain, trust stats.Policy) *Leaf {
 	rules := sync.OnceValue(func() stats.Rules { return rulesFor(file, node, trust) })
 	return &Leaf{Rules: rules, domain: domain, file: file, node: node, stored: storageOf(node, domain), trust: trust}
 }
@@ -95,7 +96,7 @@ func (l *Leaf) Pages(src io.ReaderAt, rowGroup int) ([]Bounds, error) {
 	if err != nil {
 		return nil, err
 	}
-	index, err := c.pages()
+	index, err := c.readPages()
 	var all []Bounds
 	for _, p := range index {
 		all = append(all, l.bounds(p, c.rules.Order()))

@@ -1,14 +1,15 @@
 // Package prune works out from a file's statistics which of its rows can pass a filter.
-// It imports eval, assemble, stats and pages.
+// It imports eval, assemble, cache, stats and pages.
 //
-// Start at [Pruner.Prune]. Each stage of it is a method in chunk.go.
+// Start at [Pruner.Prune]. Each stage of it is a method in chunk.go, and zones.go
+// judges bounds and searches them.
 package prune
 
 import (
 	"io"
 	"slices"
 
-	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
@@ -43,13 +44,13 @@ type Pruner struct {
 	// tests have nil.
 	Paths [][]*schema.Node
 
-	file   *pages.File
+	file   cache.File
 	leaves []*Leaf // by column
 }
 
 // NewPruner takes a settled predicate, and the path of each column that it still tests.
 // The hashes may be shared by all the files of a query.
-func NewPruner(predicate *eval.Predicate, file *pages.File, paths [][]*schema.Node, trust stats.Policy, hashes *Hashes) *Pruner {
+func NewPruner(predicate *eval.Predicate, file cache.File, paths [][]*schema.Node, trust stats.Policy, hashes *Hashes) *Pruner {
 	p := &Pruner{Predicate: predicate, Paths: make([][]*schema.Node, len(paths)), file: file, leaves: make([]*Leaf, len(paths))}
 	predicate.Root.EachAtom(func(a *eval.Atom) {
 		if i := a.Index; p.leaves[i] == nil {

@@ -3,14 +3,17 @@ package prune
 import (
 	"slices"
 
-	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/stats"
 )
 
-func rulesFor(file *pages.File, node *schema.Node, trust stats.Policy) stats.Rules {
-	rules := trust.Rules(file.Metadata(), node.Source)
+func rulesFor(file cache.File, node *schema.Node, trust stats.Policy) stats.Rules {
+	const rulesBytes = 512
+	rules, _ := cache.Get(file.Scope, cache.Key{Kind: cache.Rules, Column: node.Source.Column}, func() (stats.Rules, int64, error) {
+		return trust.Rules(file.Metadata(), node.Source), rulesBytes, nil
+	})
 	if declared := node.Declared(); declared.Hinted {
 		rules = rules.FromArrow(isDictionary(declared.Field.Type))
 	}

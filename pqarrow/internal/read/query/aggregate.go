@@ -169,16 +169,17 @@ func (a *Aggregation) tallyRows(s *scan.Scan) (last int, rows int64, _ error) {
 func (a *Aggregation) planFile(i int, f *openFragment) ([]scan.RowGroup, error) {
 	file, tallies := a.newFileTallies(f)
 	a.files[i] = file
-	open := slices.Repeat([][]*tally{tallies}, len(f.chosen))
+	chosen := f.chosenRowGroups(f.file)
+	open := slices.Repeat([][]*tally{tallies}, len(chosen))
 	if a.Rows == nil && a.Offset == 0 && a.Limit == 0 {
 		var err error
-		if open, err = askFooter(f, tallies); err != nil {
+		if open, err = askFooter(f, chosen, tallies); err != nil {
 			return nil, err
 		}
 	}
 	var groups []int
 	var projections []*scan.Projection
-	for j, g := range f.chosen {
+	for j, g := range chosen {
 		if len(open[j]) == 0 {
 			continue
 		}
@@ -192,7 +193,7 @@ func (a *Aggregation) planFile(i int, f *openFragment) ([]scan.RowGroup, error) 
 		}
 	}
 	for _, t := range tallies {
-		t.fromFooter = len(f.chosen) - t.scanned
+		t.fromFooter = len(chosen) - t.scanned
 	}
 	return f.scannedRowGroups(f.file, groups, func(j int) *scan.Projection { return projections[j] })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
@@ -25,6 +26,8 @@ type reader struct {
 	layouts layouts[*schema.Node]
 	batch   arrow.RecordBatch
 	err     error
+
+	numbers []int64 // of all rows so far, in a lookup
 }
 
 // NewReader returns a reader, which the caller releases.
@@ -82,7 +85,10 @@ func (r *reader) build(b *scan.Batch) (_ arrow.RecordBatch, err error) {
 		columns = append(columns, array.MakeFromData(data))
 		data.Release()
 	}
-	if r.records.scan.RowIndex {
+	if r.records.scan.Lookup {
+		r.numbers = append(r.numbers, cast.Slice[int64](pieces[0].Values.Buffers()[1].Bytes())[pieces[0].Values.Offset():][:b.Rows]...)
+	}
+	if len(columns) < r.schema.NumFields() { // the row index
 		columns = append(columns, array.MakeFromData(pieces[0].Values))
 	}
 	return array.NewRecordBatch(r.schema, columns, b.Rows), nil
@@ -140,20 +146,37 @@ func (q *Query) ReadTable(ctx context.Context) (arrow.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	batches, err := r.readAll()
+	if err != nil {
+		return nil, err
+	}
+	return q.tableOf(batches), nil
+}
+
+// readAll releases the reader, and returns batches for the caller to release.
+func (r *reader) readAll() (all []arrow.RecordBatch, err error) {
 	defer r.Release()
 	var batches []arrow.RecordBatch
 	defer func() { arrays.ReleaseAll(batches) }()
-	var rows int64
 	for r.Next() {
 		r.batch.Retain()
-		batches, rows = append(batches, r.batch), rows+r.batch.NumRows()
+		batches = append(batches, r.batch)
 	}
-	switch {
-	case r.err != nil:
-		return nil, r.err
-	case r.schema.NumFields() == 0:
-		return array.NewTable(r.schema, nil, rows), nil
-	default:
-		return array.NewTableFromRecords(r.schema, batches), nil
+	if r.err == nil {
+		all, batches = batches, nil
 	}
+	return all, r.err
+}
+
+// tableOf takes the batches over.
+func (q *Query) tableOf(batches []arrow.RecordBatch) arrow.Table {
+	defer arrays.ReleaseAll(batches)
+	if q.Schema.NumFields() > 0 {
+		return array.NewTableFromRecords(q.Schema, batches)
+	}
+	var rows int64
+	for _, batch := range batches {
+		rows += batch.NumRows()
+	}
+	return array.NewTable(q.Schema, nil, rows)
 }

@@ -7,7 +7,7 @@
 //	filter.go      drops the files whose partitions fail the filter
 //	fragment.go    puts what is left in the terms of each file, once that is open
 //
-// Batches, layers, aggregates and explanations are each made from those fragments,
+// Batches, taken rows, layers, aggregates and explanations are each made from those fragments,
 // in the file of their name.
 //
 // Start at [Table.Query].

@@ -35,8 +35,9 @@ func (q *Query) explain(ctx context.Context, plan func(i int, f *openFragment) (
 			return err
 		}
 		tallies, err := plan(i, f)
-		for j := 0; j < len(f.chosen) && err == nil; j++ {
-			err = files[i].add(f, f.chosen[j], tallies)
+		chosen := f.chosenRowGroups(file)
+		for j := 0; j < len(chosen) && err == nil; j++ {
+			err = files[i].add(f, chosen[j], tallies)
 		}
 		return err
 	})

@@ -1,69 +1,83 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"sync"
-	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/uncleared"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
-	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
-	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
-// FileOptions say how a file is opened. See pqarrow.OpenOptions.
+// FileOptions say how a file is opened.
 type FileOptions struct {
-	Name       string
-	Pages      *pages.Options
-	Types      schema.ReadOptions
-	LegacyZone string
-	Trust      stats.Policy
-	Counters   *scan.Counters // may be nil
+	Decoding
+	Name     string
+	Counters *scan.Counters // may be nil
+	// Known, if set, is taken in place of reading the footer.
+	Known *Metadata
+	// Briefly says that the file is opened for one read. A small one is then read at one
+	// go, with its footer, and is not looked at again.
+	Briefly bool
 }
 
 // A File is a footer that has been read, and the bytes that it describes. It is safe
 // for concurrent use.
 type File struct {
-	FileOptions
-	Footer *pages.File
-	// Tree returns the declared types.
-	Tree func() (*schema.Tree, error)
+	*Metadata
+	Name string
 
-	bytes       io.ReaderAt
-	footerBytes int64
-	indexed     sync.Map // by leaf, whether all its data pages use a dictionary
+	counters *scan.Counters
+	bytes    io.ReaderAt
+	inMemory bool
 }
 
+// Up to these sizes, the read that looks for a footer would take in the whole file anyway.
+const smallFile, smallRemoteFile = 64 << 10, 256 << 10
+
 // OpenFile reads a footer. The account is that of the calling worker, or nil.
-func OpenFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, options FileOptions) (_ *File, err error) {
-	f := &File{FileOptions: options, bytes: r}
-	f.Tree = sync.OnceValues(f.declaredTree)
-	var own scan.Counters
-	f.Footer, err = pages.Open(f.Input(ctx, account, &own), size, options.Pages)
-	f.footerBytes = own.Bytes.Load()
-	if f.Counters != nil {
-		f.Counters.Bytes.Add(f.footerBytes)
-		f.Counters.Requests.Add(own.Requests.Load())
+func OpenFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, options FileOptions) (*File, error) {
+	f := &File{Metadata: options.Known, Name: options.Name, counters: options.Counters, bytes: r}
+	if f.Metadata != nil {
+		return f, nil
 	}
+	var own scan.Counters
+	if f.counters != nil {
+		defer func() {
+			f.counters.Bytes.Add(own.Bytes.Load())
+			f.counters.Requests.Add(own.Requests.Load())
+		}()
+	}
+	in := f.Input(ctx, account, &own)
+	if options.Briefly && size > 0 && (size <= smallFile || size <= smallRemoteFile && in.IsRemote()) {
+		whole := uncleared.Bytes(int(size))[:size]
+		if _, err := io.ReadFull(io.NewSectionReader(in, 0, size), whole); err != nil {
+			return nil, f.Place(fmt.Errorf("reading its %d bytes: %w", size, err))
+		}
+		f.bytes, f.inMemory = bytes.NewReader(whole), true
+		in = f.Input(ctx, account, &own)
+	}
+	footer, err := pages.Open(in, size, &options.Pages)
 	if err != nil {
 		return nil, f.Place(err)
 	}
+	f.Metadata = newMetadata(footer, own.Bytes.Load(), options.Decoding)
 	return f, nil
 }
 
 // Input returns the file's bytes. The account and the counters may be nil.
 func (f *File) Input(ctx context.Context, account *budget.Account, counters *scan.Counters) scan.Input {
-	return scan.Input{Context: ctx, File: f.bytes, Account: account, Counters: cmp.Or(counters, f.Counters, new(scan.Counters))}
+	return scan.Input{Context: ctx, File: f.bytes, Account: account, InMemory: f.inMemory, Counters: cmp.Or(counters, f.counters, new(scan.Counters))}
 }
 
 // Place adds the file's name to an error, and passes nil through.
@@ -74,49 +88,13 @@ func (f *File) Place(err error) error {
 	return fmt.Errorf("%s: %w", f.Name, err)
 }
 
-// Bytes returns about how much memory the open file takes.
-func (f *File) Bytes() int64 {
-	const perLeaf = 1 << 10 // its element, its nodes and its Arrow field
-	return f.footerBytes + perLeaf*int64(len(f.Footer.Schema().Leaves))
-}
-
-// Statistics returns those of one of the file's leaves, in the form that its node has.
-func (f *File) Statistics(leaf *schema.Node) *prune.Leaf {
-	return prune.NewLeaf(f.Footer, leaf, f.Trust)
-}
-
-func (f *File) rowGroups() []format.RowGroup { return f.Footer.Metadata().RowGroups }
-
-func (f *File) declaredTree() (_ *schema.Tree, err error) {
-	footer := schema.Footer{FileMetaData: f.Footer.Metadata(), Root: f.Footer.Schema().Root}
-	footer.Chunk = func(rowGroup, column int) *format.ColumnMetaData {
-		if chunk, err := f.Footer.Chunk(rowGroup, column); err == nil {
-			return chunk.ColumnMetaData
-		}
-		return nil
-	}
-	types := f.Types
-	switch {
-	case types.Int96Unit > format.Nanos:
-		return nil, fault.Errorf("%v is %d, which is no unit", fault.Option("OpenOptions.Int96Unit"), types.Int96Unit)
-	case f.Trust > stats.TrustAll:
-		return nil, fault.Errorf("%v is %d, which is no policy", fault.Option("OpenOptions.TrustStatistics"), f.Trust)
-	case f.LegacyZone != "":
-		types.LegacyZone, err = time.LoadLocation(f.LegacyZone)
-		if err != nil {
-			return nil, fault.Errorf("%v: %w", fault.Option("OpenOptions.LegacyZone"), err)
-		}
-	}
-	return schema.FromParquet(footer, types), nil
-}
-
 // keepDictionaries returns some of the file's fields, with the leaves that the mode
 // keeps as dictionaries. What a file without rows does is the caller's choice.
 func (f *File) keepDictionaries(in scan.Input, tree *schema.Tree, mode DictionaryMode, ifEmpty bool) (_ *schema.Tree, err error) {
 	if mode == Declared {
 		return tree, nil
 	}
-	isEmpty := f.Footer.NumRows() == 0
+	isEmpty := f.NumRows() == 0
 	kept := tree.Keep(func(leaf *schema.Node) (indexed bool) {
 		switch _, isBytes := leaf.Layout.(arrow.BinaryDataType); {
 		case err != nil || !isBytes && mode != KeepAll:

@@ -9,11 +9,13 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/expr"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
+	"github.com/chevron/chevron/stats"
 )
 
 // predicates are a query's filter, bound once for each set of types that its columns have
@@ -160,7 +162,7 @@ func (q *Query) dropFiles(ctx context.Context) (err error) {
 
 // fileFilter returns what is left to test in a file, or nil if every row passes. Its
 // partitions are constants, and so are the nulls of the columns that it lacks.
-func (q *Query) fileFilter(f *fragment, file *File, declared *schema.Tree) (*prune.Pruner, error) {
+func (q *Query) fileFilter(f *fragment, file cache.File, trust stats.Policy, declared *schema.Tree) (*prune.Pruner, error) {
 	p := q.filter
 	paths, nodes := make([][]*schema.Node, len(p.paths)), make([]*schema.Node, len(p.paths))
 	for i, path := range p.paths {
@@ -192,5 +194,5 @@ func (q *Query) fileFilter(f *fragment, file *File, declared *schema.Tree) (*pru
 	if err != nil || left.IsTrue() {
 		return nil, err
 	}
-	return prune.NewPruner(left, file.Footer, paths, file.Trust, &p.hashes), nil
+	return prune.NewPruner(left, file, paths, trust, &p.hashes), nil
 }

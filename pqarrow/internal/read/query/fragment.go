@@ -5,11 +5,13 @@ import (
 	"context"
 	"math"
 	"runtime"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
@@ -22,6 +24,8 @@ type fragment struct {
 	*Member
 	index   int      // in the table
 	summary *summary // nil until surveyed
+	// surveyed is the file, from when a survey has read all of it until a scan takes it.
+	surveyed atomic.Pointer[File]
 	positions
 	passesWhole bool // its partitions alone pass the filter
 }
@@ -30,10 +34,10 @@ type fragment struct {
 type openFragment struct {
 	*fragment
 	file   *File
+	footer cache.File
 	input  scan.Input     // for the worker that plans it
 	fields []*schema.Node // the returned fields, as the file stores them
 	filter *prune.Pruner  // nil if every row passes
-	chosen []int          // row groups
 }
 
 func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFragment, error) {
@@ -41,7 +45,7 @@ func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFr
 	if err != nil {
 		return nil, err
 	}
-	o := &openFragment{fragment: f, file: file, input: input, fields: q.returned.Fields, chosen: f.chosenRowGroups(file)}
+	o := &openFragment{fragment: f, file: file, input: input, fields: q.returned.Fields, footer: file.forOneRead()}
 	if declared != q.all {
 		o.fields, err = q.matcher.Conform(q.returned, declared, func(field *schema.Node) bool {
 			_, isPartition := q.valueOf(f, field)
@@ -49,14 +53,14 @@ func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFr
 		})
 	}
 	if err == nil && !f.passesWhole {
-		o.filter, err = q.fileFilter(f, file, declared)
+		o.filter, err = q.fileFilter(f, o.footer, file.Trust, declared)
 	}
 	return o, err
 }
 
 // batchSizes are the defaults that differ between streaming and reading a table.
 type batchSizes struct {
-	whole                   bool
+	whole, lookup           bool
 	batchRows               int
 	batchBytes, columnBytes int // a batch has the former, or the latter for each column
 	memory                  int64
@@ -75,10 +79,13 @@ type chooser func(i int, f *openFragment) ([]scan.RowGroup, error)
 func (q *Query) startScan(ctx context.Context, fragments []*fragment, offset int64, sizes batchSizes, choose chooser) (*scan.Scan, error) {
 	plan := q.scanPlan(sizes)
 	plan.Fragments, plan.Offset = len(fragments), offset
+	plan.IsAtHand = func(i int) bool { return fragments[i].surveyed.Load() != nil }
 	plan.Open = func(ctx context.Context, account *budget.Account, i int) (opened *scan.Fragment, err error) {
-		file, closeFile, err := q.table.Open(ctx, account, fragments[i].index)
-		if err != nil {
-			return nil, err
+		file, closeFile := fragments[i].surveyed.Swap(nil), func() {}
+		if file == nil {
+			if file, closeFile, err = q.table.Open(ctx, account, fragments[i].index); err != nil {
+				return nil, err
+			}
 		}
 		defer func() {
 			if opened == nil {
@@ -94,7 +101,7 @@ func (q *Query) startScan(ctx context.Context, fragments []*fragment, offset int
 			return nil, file.Place(err)
 		}
 		return &scan.Fragment{
-			File: file.Footer, Input: file.Input(ctx, nil, q.Counters), Filter: f.filter, RowGroups: groups,
+			File: f.footer, Input: file.Input(ctx, nil, q.Counters), Filter: f.filter, RowGroups: groups,
 			Bytes: file.Bytes(), Close: closeFile, Place: file.Place,
 		}, nil
 	}
@@ -116,7 +123,7 @@ func (q *Query) scanPlan(sizes batchSizes) scan.Plan {
 	}
 	threads := cmp.Or(q.Threads, runtime.GOMAXPROCS(0))
 	plan := scan.Plan{
-		RowIndex: q.RowIndex != "", Whole: sizes.whole, Limit: cmp.Or(q.Limit, math.MaxInt64),
+		RowIndex: q.RowIndex != "" || sizes.lookup, Whole: sizes.whole, Lookup: sizes.lookup, Limit: cmp.Or(q.Limit, math.MaxInt64),
 		BatchRows:  cmp.Or(q.BatchRows, sizes.batchRows),
 		BatchBytes: cmp.Or(q.BatchBytes, int(min(max(int64(sizes.batchBytes), int64(sizes.columnBytes)*int64(leaves)), math.MaxInt))),
 		ReadAhead:  cmp.Or(q.ReadAhead, min(max(threads, 4), 16)*4<<20),
@@ -162,7 +169,26 @@ func (q *Query) newProjection(f *openFragment, paths [][]*schema.Node) (*scan.Pr
 
 // scanAll returns the fragment's row groups, all with one projection.
 func (f *openFragment) scanAll(p *scan.Projection) ([]scan.RowGroup, error) {
-	return f.scannedRowGroups(f.file, f.chosen, func(int) *scan.Projection { return p })
+	return f.scannedRowGroups(f.file, f.searchRowGroups(), func(int) *scan.Projection { return p })
+}
+
+// searchRowGroups returns the chosen row groups, less some that can have no wanted row.
+// Its work does not grow with their number, once the cache has the bounds of all.
+func (f *openFragment) searchRowGroups() (found []int) {
+	const worthSearching = 8
+	if f.rowGroups != nil || f.split != nil {
+		return f.chosenRowGroups(f.file)
+	}
+	likely, all := f.rowGroupsWithRows(f.file), len(f.file.rowGroups())
+	if f.filter != nil && all > worthSearching && 2*likely.Count() > int64(all) {
+		likely = likely.Intersect(f.filter.RowGroups())
+	}
+	for _, r := range likely {
+		for g := r.From; g < r.To; g++ {
+			found = append(found, int(g))
+		}
+	}
+	return found
 }
 
 func (q *Query) checkMapDepth(nodes []*schema.Node, top *schema.Node, depth int) error {

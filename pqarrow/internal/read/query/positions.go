@@ -46,6 +46,7 @@ func (q *Query) number(context.Context) error {
 			before = Extent{before.Bytes + own.Bytes, before.Rows + own.Rows, before.RowGroups + own.RowGroups}
 		}
 	}
+	q.numRows = before.Rows
 	for _, g := range q.RowGroups {
 		if q.needsNumbers() && (g < 0 || g >= before.RowGroups) {
 			return fault.Errorf("%v asks for row group %d, but there are %d", fault.Option("ReadOptions.RowGroups"), g, before.RowGroups)
@@ -98,15 +99,24 @@ func (p *positions) chosenRowGroups(file *File) []int {
 	return slices.DeleteFunc(chosen, func(g int) bool { return !p.split.holds(starts[g]) })
 }
 
+// rowGroupsWithRows returns the indices of those that the wanted rows lie in.
+func (p *positions) rowGroupsWithRows(file *File) (found rows.Ranges) {
+	if p.rows == nil {
+		return rows.All(int64(len(file.rowGroups())))
+	}
+	upTo := func(row int64) int64 {
+		return int64(sort.Search(len(file.rowGroups()), func(g int) bool { return file.firstRows[g] > row }))
+	}
+	for _, r := range p.rows {
+		found = found.Append(rows.Range{From: max(upTo(r.From)-1, 0), To: upTo(r.To - 1)})
+	}
+	return found
+}
+
 // scannedRowGroups returns those of some row groups that hold wanted rows, each with
 // the projection that it is given.
 func (p *positions) scannedRowGroups(file *File, chosen []int, projection func(i int) *scan.Projection) (groups []scan.RowGroup, _ error) {
-	all := file.rowGroups()
-	firstRows := make([]int64, len(all)+1)
-	for g := range all {
-		firstRows[g+1] = firstRows[g] + all[g].NumRows
-	}
-	wanted := p.rows
+	all, firstRows, wanted := file.rowGroups(), file.firstRows, p.rows
 	if wanted == nil {
 		wanted = rows.All(math.MaxInt64)
 	}

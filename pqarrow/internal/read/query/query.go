@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -29,7 +30,10 @@ type Query struct {
 	own      *File         // whose trees those are, if the table has its own schema
 
 	filter    *predicates
+	numRows   int64       // in the table, if the query needs numbers
 	fragments []*fragment // the files that may have rows, in order
+
+	surveyedBytes atomic.Int64
 }
 
 // Query plans a read. It reads only the footers that the schema and the positions need.

@@ -109,12 +109,24 @@ func (q *Query) survey(ctx context.Context, fragments []*fragment) error {
 	}
 	return q.eachFile(ctx, unknown, func(account *budget.Account, i int, file *File) (err error) {
 		f := unknown[i]
+		if file.inMemory && q.surveyedBytes.Add(file.Bytes()) <= q.mostSurveyedBytes() {
+			f.surveyed.Store(file)
+		}
 		f.summary, err = q.summarize(ctx, account, file, keeping)
 		if err == nil {
 			f.Member.summary.Store(f.summary)
 		}
 		return err
 	})
+}
+
+// mostSurveyedBytes bounds the small files that wait in memory for their scan. No budget
+// counts them, so a query that has one keeps few.
+func (q *Query) mostSurveyedBytes() int64 {
+	if q.Budget != nil {
+		return 2 << 20
+	}
+	return 64 << 20
 }
 
 // eachFile visits the fragments' files, several at a time.

@@ -58,7 +58,7 @@ type Extent struct {
 }
 
 func (f *File) extent() Extent {
-	return Extent{Bytes: f.Footer.Size(), Rows: f.Footer.NumRows(), RowGroups: len(f.rowGroups())}
+	return Extent{Bytes: f.Footer.Size(), Rows: f.NumRows(), RowGroups: len(f.rowGroups())}
 }
 
 // TableOf returns the table of one open file.
@@ -82,7 +82,7 @@ func (t *Table) NumRows(ctx context.Context) (int64, error) {
 			return nil
 		}
 		return t.visit(ctx, account, i, func(f *File) error {
-			total.Add(f.Footer.NumRows())
+			total.Add(f.NumRows())
 			return nil
 		})
 	})

@@ -39,10 +39,10 @@ func (t *tally) statisticsIn(file *File) *prune.Leaf {
 	return file.Statistics(t.path[len(t.path)-1])
 }
 
-// askFooter returns the tallies that each of the fragment's row groups leaves open. It
+// askFooter returns the tallies that each of some row groups leaves open. It
 // takes every exact answer first, since the best of them may show that other row groups
 // have nothing better.
-func askFooter(f *openFragment, tallies []*tally) ([][]*tally, error) {
+func askFooter(f *openFragment, chosen []int, tallies []*tally) ([][]*tally, error) {
 	type question struct {
 		*tally
 		prune.Bounds
@@ -51,8 +51,8 @@ func askFooter(f *openFragment, tallies []*tally) ([][]*tally, error) {
 	for j, t := range tallies {
 		statistics[j] = t.statisticsIn(f.file)
 	}
-	unanswered := make([][]question, len(f.chosen))
-	for i, g := range f.chosen {
+	unanswered := make([][]question, len(chosen))
+	for i, g := range chosen {
 		rows := f.file.rowGroups()[g].NumRows
 		some, all := rows > 0, true
 		if f.filter != nil {
@@ -82,7 +82,7 @@ func askFooter(f *openFragment, tallies []*tally) ([][]*tally, error) {
 			}
 		}
 	}
-	open := make([][]*tally, len(f.chosen))
+	open := make([][]*tally, len(chosen))
 	for i, questions := range unanswered {
 		for _, q := range questions {
 			if q.mayChange(q.Bounds) {

@@ -3,6 +3,7 @@ package scan
 import (
 	"github.com/chevron/chevron/internal/fetch"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // filesAhead is how many files a scan has open, the current one included.
@@ -15,11 +16,18 @@ type openFile struct {
 	ready     bool
 	err       error
 
+	opening *budget.Job
+	tested  [][]*schema.Node // the paths to the leaves that the filter reads
+
 	uncut []RowGroup // of which no part has been made yet
 	parts int        // that are not yet delivered
 }
 
-// openAhead starts on the next files. Opening mostly waits, so each has a goroutine.
+// beforeParts is the urgency of opening a file.
+const beforeParts = -1
+
+// openAhead starts on the next files. Opening mostly waits, so each has a goroutine,
+// unless it is at hand.
 func (s *Scan) openAhead() {
 	for s.opened < s.Fragments && s.left > 0 && (len(s.files) == 0 || len(s.files) < filesAhead && s.account.HasRoom(0)) {
 		f := &openFile{index: s.opened}
@@ -30,13 +38,19 @@ func (s *Scan) openAhead() {
 			s.adopt(f)
 			continue
 		}
-		s.queue.Start(&budget.Job{
+		f.opening = &budget.Job{
+			Major: beforeParts, Minor: int64(f.index),
 			Work: func() { f.Fragment, f.err = s.Open(s.ctx, s.account, f.index) },
 			Done: func() {
 				s.adopt(f)
 				s.admit()
 			},
-		})
+		}
+		if s.IsAtHand(f.index) {
+			s.queue.Add(f.opening)
+		} else {
+			s.queue.Start(f.opening)
+		}
 	}
 }
 
@@ -47,7 +61,7 @@ func (s *Scan) adopt(f *openFile) {
 		return
 	}
 	s.account.Charge(f.Bytes)
-	f.uncut = f.RowGroups
+	f.uncut, f.tested = f.RowGroups, f.testedLeaves()
 	in := &f.Input
 	in.Context, in.Account = s.ctx, s.account
 	if in.IsRemote() {
@@ -86,6 +100,9 @@ func (s *Scan) closeFile(f *openFile) {
 func (f *openFile) window(threads int) int {
 	const requestsAhead, filtersAhead = 32, 8
 	local := 2*threads - 1
+	if f.File.Metadata().RowGroups[f.uncut[0].Index].TotalByteSize < 4*taskBytes {
+		local = min(8*local, max(local, requestsAhead)) // or the threads would mostly wait for each other
+	}
 	switch {
 	case !f.Input.IsRemote():
 		return local

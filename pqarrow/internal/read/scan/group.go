@@ -8,6 +8,7 @@ import (
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/fetch"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
@@ -18,9 +19,11 @@ import (
 // part has yet.
 type rowGroup struct {
 	RowGroup
-	file  *openFile
-	size  int64
-	users int
+	file *openFile
+	size int64
+	// partRows is the most rows in a part.
+	partRows int64
+	users    int
 
 	verdict  shared[prune.Verdict]
 	tested   shared[[]*assemble.SharedChunk]
@@ -40,18 +43,23 @@ func (s *shared[T]) get(build func() (T, error)) (T, error) {
 	return s.value, s.err
 }
 
-func newGroup(f *openFile, wanted RowGroup) *rowGroup {
+func (s *Scan) newGroup(f *openFile, wanted RowGroup) *rowGroup {
 	wanted.Rows = slices.Clone(wanted.Rows)
-	return &rowGroup{RowGroup: wanted, file: f, size: f.File.Metadata().RowGroups[wanted.Index].NumRows, users: 1}
+	g := &rowGroup{RowGroup: wanted, file: f, size: f.File.Metadata().RowGroups[wanted.Index].NumRows, users: 1}
+	g.partRows = g.size
+	if f.Filter != nil && !s.Lookup {
+		g.partRows = g.filteredPartRows()
+	}
+	return g
 }
 
-// partRows returns the most rows in a part. Parts bound the memory of a
-// selection, and share out the filtering of a large row group.
-func (g *rowGroup) partRows() int64 {
+// heavyPartBytes is about how much of a tested column one part decompresses.
+const heavyPartBytes = 16 << 20
+
+// filteredPartRows bounds the memory of a selection and of a shelf, and shares out the
+// testing of a large row group.
+func (g *rowGroup) filteredPartRows() int64 {
 	const usual, mostParts = 1 << 20, 1024
-	if g.file.Filter == nil {
-		return g.size
-	}
 	size := max(usual, g.size/mostParts)
 	for _, column := range g.Columns {
 		// Without an offset index, each part of a list is found by decoding those before it.
@@ -59,12 +67,25 @@ func (g *rowGroup) partRows() int64 {
 			return max(16*usual, size)
 		}
 	}
+	all := g.file.File.Metadata().RowGroups[g.Index].TotalByteSize
+	for i := 0; all > 2*heavyPartBytes && i < len(g.file.tested); i++ {
+		path := g.file.tested[i]
+		chunk, err := g.file.File.Chunk(g.Index, path[len(path)-1].Source.Column)
+		if err != nil || chunk.Leaf.MaxRep > 0 || chunk.Sequential() || g.file.Input.IsRemote() && chunk.OffsetIndexRange().Length == 0 {
+			continue
+		}
+		// Each part may decode a page that its neighbour does too, of every column.
+		heavy := chunk.TotalUncompressedSize
+		if parts := min(heavy/heavyPartBytes, dataPages(chunk)/4, 2*(heavy/max(all-heavy, 1)), mostParts); parts > 1 {
+			size = min(size, g.size/parts+1)
+		}
+	}
 	return size
 }
 
 // cut takes the wanted rows of the next part.
 func (g *rowGroup) cut() (taken rows.Ranges) {
-	end := g.Rows[0].From + min(g.partRows(), g.size-g.Rows[0].From)
+	end := g.Rows[0].From + min(g.partRows, g.size-g.Rows[0].From)
 	for len(g.Rows) > 0 && g.Rows[0].From < end {
 		next := &g.Rows[0]
 		taken = append(taken, rows.Range{From: next.From, To: min(next.To, end)})
@@ -92,19 +113,20 @@ func (g *rowGroup) dropChunks() {
 }
 
 // findChunks returns the row group's chunks for some columns.
-func (g *rowGroup) findChunks(columns []*assemble.Column, mem memory.Allocator) ([]*assemble.SharedChunk, error) {
+func (g *rowGroup) findChunks(file cache.File, columns []*assemble.Column, mem memory.Allocator) ([]*assemble.SharedChunk, error) {
 	in := &g.file.Input
-	chunks, loading := make([]*assemble.SharedChunk, len(columns)), in.countPage
+	chunks, all, loading := make([]*assemble.SharedChunk, len(columns)), make([]assemble.SharedChunk, len(columns)), in.countPage
 	for i, column := range columns {
 		g.counted.Do(func() { in.Counters.RowGroups.Add(1) })
-		stored, err := g.file.File.Chunk(g.Index, column.Leaf().Source.Column)
+		stored, err := file.Chunk(g.Index, column.Leaf().Source.Column)
 		if err != nil {
 			return nil, err
 		}
 		if stored.Type < format.Boolean || stored.Type > format.FixedLenByteArray {
 			return nil, stored.Place(fault.Unsupported("the physical type %s is not supported", stored.Type))
 		}
-		chunks[i] = &assemble.SharedChunk{Chunk: stored, Column: column, Source: in, Mem: mem, Loading: loading}
+		all[i] = assemble.SharedChunk{Chunk: stored, Column: column, Mem: mem, Loading: loading}
+		chunks[i] = &all[i]
 	}
 	return chunks, nil
 }
@@ -112,23 +134,27 @@ func (g *rowGroup) findChunks(columns []*assemble.Column, mem memory.Allocator) 
 // readOffsetIndexes does so if that helps to read some of the chunks' rows.
 func (g *rowGroup) readOffsetIndexes(chunks []*assemble.SharedChunk, selection rows.Selection) error {
 	in, count := &g.file.Input, selection.Count()
-	isPrefix := selection.Last() == count-1 && g.partRows() >= g.size
+	isPrefix := selection.Last() == count-1 && g.partRows >= g.size
 	if count == g.size || isPrefix && !in.IsRemote() {
 		return nil
 	}
-	ranges := make([]fetch.Range, len(chunks))
-	for i, chunk := range chunks {
-		ranges[i] = fetch.Range(chunk.OffsetIndexRange())
+	helps := func(c *assemble.SharedChunk) bool { return c.OffsetIndexRange().Length > 0 && dataPages(c.Chunk) != 1 }
+	var ranges []fetch.Range
+	for _, chunk := range chunks {
+		if in.IsRemote() && helps(chunk) && !g.file.File.HasOffsetIndex(chunk.Chunk) {
+			ranges = append(ranges, fetch.Range(chunk.OffsetIndexRange()))
+		}
 	}
 	defer in.announce(ranges).Release()
 	for _, chunk := range chunks {
-		index, err := chunk.OffsetIndex(in)
+		if !helps(chunk) {
+			continue
+		}
+		locations, err := g.file.File.OffsetIndex(chunk.Chunk, in)
 		if fault.UnlessDamaged(err) != nil {
 			return chunk.Place(err)
 		}
-		if index != nil {
-			chunk.Locations = index.PageLocations
-		}
+		chunk.Locations = locations
 	}
 	return nil
 }

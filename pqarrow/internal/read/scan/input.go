@@ -17,6 +17,8 @@ type Input struct {
 	Context  context.Context
 	File     io.ReaderAt
 	Counters *Counters
+	// InMemory says that the bytes have been read, and counted, already.
+	InMemory bool
 	// Account is that of the worker which calls ReadAt, or nil if no worker does.
 	Account *budget.Account
 
@@ -54,8 +56,10 @@ func (in Input) ReadAtContext(ctx context.Context, p []byte, offset int64) (n in
 	} else {
 		n, err = in.File.ReadAt(p, offset)
 	}
-	in.Counters.Requests.Add(1)
-	in.Counters.Bytes.Add(int64(n))
+	if !in.InMemory {
+		in.Counters.Requests.Add(1)
+		in.Counters.Bytes.Add(int64(n))
+	}
 	return n, err
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chevron/chevron/internal/fetch"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 )
 
@@ -33,7 +34,10 @@ type part struct {
 	count, taken int64 // of the selected rows
 	numbered     rows.Cursor
 
+	shelves map[int]*assemble.Shelf // by leaf
+
 	batchRows int64
+	tasks     []*task
 	outputs   []columnOutput
 	ranges    []fetch.Range // yet to be announced
 	lease     *fetch.Lease
@@ -91,7 +95,7 @@ func (s *Scan) beginSelecting(p *part) {
 
 func (s *Scan) nextPart(f *openFile) *part {
 	if s.group == nil {
-		s.group = newGroup(f, f.uncut[0])
+		s.group = s.newGroup(f, f.uncut[0])
 	}
 	g := s.group
 	p := &part{rowGroup: g, place: s.admitted, later: len(f.uncut) - 1 + s.Fragments - 1 - f.index, wanted: g.cut()}
@@ -177,10 +181,8 @@ func (s *Scan) tryOpen(p *part, isOldest bool) {
 func (s *Scan) start(p *part) {
 	p.stage = started
 	p.charged += p.expected
-	for i := range p.outputs {
-		for _, stream := range p.outputs[i].streams {
-			s.queue.Add(&stream.Job)
-		}
+	for _, k := range p.tasks {
+		s.queue.Add(&k.Job)
 	}
 }
 
@@ -194,9 +196,12 @@ func (s *Scan) dropStreams(p *part) {
 	for i := range p.outputs {
 		p.outputs[i].release()
 	}
+	for _, shelf := range p.shelves {
+		shelf.Release()
+	}
 	p.lease.Release()
 	s.charge(p, -p.charged)
-	p.outputs, p.ranges, p.lease, p.expected, p.found = nil, nil, nil, 0, 0
+	p.outputs, p.tasks, p.shelves, p.ranges, p.lease, p.expected, p.found = nil, nil, nil, nil, nil, 0, 0
 }
 
 func (s *Scan) release(p *part) {

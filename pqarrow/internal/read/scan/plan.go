@@ -5,8 +5,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
+	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
@@ -18,12 +19,17 @@ type Plan struct {
 	// shortly before its turn.
 	Fragments int
 	Open      func(ctx context.Context, account *budget.Account, i int) (*Fragment, error)
+	// IsAtHand reports whether opening a fragment waits for nothing.
+	IsAtHand func(i int) bool
 	// First, if set, is the first fragment, which then is not opened again.
 	First *Fragment
 
 	// RowIndex adds a last piece to each batch, of its rows' numbers.
 	RowIndex      bool
 	Offset, Limit int64
+	// Lookup says that the rows were asked for one by one, and others may be soon. No page
+	// is then decoded twice, and the cache keeps whatever helps to find a row.
+	Lookup bool
 
 	BatchRows, BatchBytes int
 	// ReadAhead bounds the bytes decoded beyond the next batch.
@@ -40,7 +46,7 @@ type Plan struct {
 
 // A Fragment is one file's share of a scan.
 type Fragment struct {
-	File      *pages.File
+	File      cache.File
 	Input     Input
 	Filter    *prune.Pruner // nil for none
 	RowGroups []RowGroup
@@ -75,4 +81,12 @@ func (p *Plan) fetchBudget() int64 {
 	const least, usual = 16 << 20, 128 << 20
 	ahead := int64(p.ReadAhead)
 	return max(8*min(ahead, usual/8), ahead, least)
+}
+
+// CheckTableSize fails if the caller keeps every batch, and those take too many bytes.
+func (p *Plan) CheckTableSize(bytes int64) error {
+	if p.Whole && bytes > int64(p.Memory) {
+		return fault.Limit("the table takes more than %v (%d bytes): raise it, or read in batches", fault.Option("Limits.ReadMemory"), p.Memory)
+	}
+	return nil
 }

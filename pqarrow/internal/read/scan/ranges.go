@@ -6,15 +6,17 @@ import (
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 )
 
-// rangesOf returns the bytes of a remote file that hold the selected rows.
-func (g *rowGroup) rangesOf(chunks []*assemble.SharedChunk, selection rows.Selection) (ranges []fetch.Range) {
+// rangesOf returns the bytes of a remote file that hold the selected rows, and are not at hand.
+func (g *rowGroup) rangesOf(chunks []*assemble.SharedChunk, shelves map[int]*assemble.Shelf, selection rows.Selection) (ranges []fetch.Range) {
 	if !g.file.Input.IsRemote() {
 		return nil
 	}
 	for _, chunk := range chunks {
-		if len(chunk.Locations) > 0 && !chunk.Sequential() {
+		switch {
+		case shelves[chunk.Leaf.Column].Covers(selection):
+		case len(chunk.Locations) > 0 && !chunk.Sequential():
 			ranges = appendPages(ranges, chunk, selection.Cursor())
-		} else {
+		default:
 			ranges = append(ranges, likelyPrefix(chunk, selection.Last()))
 		}
 	}
@@ -25,6 +27,9 @@ func (g *rowGroup) rangesOf(chunks []*assemble.SharedChunk, selection rows.Selec
 func appendPages(ranges []fetch.Range, chunk *assemble.SharedChunk, wanted rows.Cursor) []fetch.Range {
 	start := chunk.Range().Offset
 	run := fetch.Range{Offset: start, Length: chunk.Locations[0].Offset - start}
+	if chunk.HasDictionary() {
+		run.Length = 0
+	}
 	// Where a list ends shows only at the start of the next page.
 	before := int64(min(chunk.Leaf.MaxRep, 1))
 	for i, page := range chunk.Locations {

@@ -79,7 +79,7 @@ func New(ctx context.Context, plan Plan) *Scan {
 
 // mayRun holds work to the read-ahead and the budget, but never that for the next batch.
 func (s *Scan) mayRun(j *budget.Job) bool {
-	if oldest := s.parts[0]; s.Whole || j.Major == oldest.place && j.Minor <= oldest.taken {
+	if s.Whole || j.Major == beforeParts || j.Major == s.parts[0].place && j.Minor <= s.parts[0].taken {
 		return true
 	}
 	_, inHand := s.queue.Running()
@@ -186,14 +186,7 @@ func (s *Scan) awaitPieces(p *part) error {
 			s.hold(-int64(out.piece.Bytes))
 		}
 	}
-	return s.checkTableSize()
-}
-
-func (s *Scan) checkTableSize() error {
-	if s.Whole && s.held > int64(s.Memory) {
-		return fault.Limit("the table takes more than %v (%d bytes): raise it, or read in batches", fault.Option("Limits.ReadMemory"), s.Memory)
-	}
-	return nil
+	return s.CheckTableSize(s.held)
 }
 
 // cut takes the rows that every column has at hand.

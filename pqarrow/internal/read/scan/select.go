@@ -1,21 +1,17 @@
 package scan
 
 import (
+	"math"
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
-	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 	"github.com/chevron/chevron/pqarrow/internal/recycle"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
-)
-
-const (
-	// The filter's columns are tested in pieces that stay in cache.
-	testedRows  = 16 << 10
-	testedBytes = 4 << 20
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // choose finds the part's rows that pass the filter. It may stop once it has enough.
@@ -39,123 +35,88 @@ func (s *Scan) choose(p *part, enough int64) error {
 	bytes := sizes.workingSet(tested.Count(), len(chunks), false)
 	s.account.Charge(bytes)
 	defer s.account.Charge(-bytes)
-	defer f.Input.announce(p.rangesOf(chunks, tested)).Release()
-	t := s.newTester(f.Filter, chunks, tested, enough)
+	defer f.Input.announce(p.rangesOf(chunks, nil, tested)).Release()
+
+	t := s.newTester(p, &sizes, tested, enough)
 	defer t.close()
-	for _, r := range unsure {
-		for ; len(sure) > 0 && sure[0].From < r.From; sure = sure[1:] {
-			t.accept(sure[0])
-		}
-		if err := t.test(r.To - r.From); err != nil {
+	var done int64 // of the tested rows
+	for _, r := range append(sure, rows.Range{From: math.MaxInt64, To: math.MaxInt64}) {
+		before := tested.Before(r.From)
+		if err := t.test(done, before); err != nil {
 			return err
 		}
+		t.accept(r)
+		done = before
 	}
-	t.accept(sure...)
 	p.selection = t.passed
+	for _, shelf := range p.shelves {
+		shelf.Settle(p.selection, math.MaxInt64)
+	}
 	return nil
+}
+
+// testedLeaves returns the path to the leaf that is read for each column that the filter tests.
+func (f *Fragment) testedLeaves() (paths [][]*schema.Node) {
+	for i := 0; f.Filter != nil && i < len(f.Filter.Paths); i++ {
+		if path := f.Filter.Paths[i]; path != nil {
+			paths = append(paths, schema.FirstLeaf(path))
+		}
+	}
+	return paths
+}
+
+func (f *openFile) tests(leaf *format.Node) bool {
+	return slices.ContainsFunc(f.tested, func(path []*schema.Node) bool { return path[len(path)-1].Source.Column == leaf.Column })
 }
 
 // findTested returns a chunk for each column that the filter tests.
 func (g *rowGroup) findTested(selection rows.Selection) ([]*assemble.SharedChunk, error) {
-	var columns []*assemble.Column
-	for _, path := range g.file.Filter.Paths {
-		if path != nil {
-			columns = append(columns, &assemble.Column{Path: schema.FirstLeaf(path)})
-		}
+	columns := make([]*assemble.Column, len(g.file.tested))
+	for i, path := range g.file.tested {
+		columns[i] = &assemble.Column{Path: path}
 	}
-	chunks, err := g.findChunks(columns, recycle.Scratch)
+	chunks, err := g.findChunks(g.file.File, columns, recycle.Scratch)
 	if err != nil {
 		return nil, err
 	}
 	for _, chunk := range chunks {
 		indexed, _ := chunk.AllDictionary(nil) // fails only where it reads
 		chunk.Column.Indexed = indexed && chunk.Column.Leaf().Stored.ID() != arrow.NULL
+		chunk.Cache = g.file.File.Scope
 	}
 	return chunks, g.readOffsetIndexes(chunks, selection)
 }
 
-// A tester applies the filter to the rows that statistics leave open.
-type tester struct {
-	scan      *Scan
-	filter    *prune.Pruner
-	evaluator *eval.Evaluator
-	readers   []*assemble.Reader
-	pieces    []pieceCursor
-	columns   []arrow.ArrayData
-	untested  rows.Cursor
-	left      int64 // rows
-	passing   [testedRows / 8]byte
-
-	passed  rows.Selection
-	missing int64 // rows, to have enough
-}
-
-func (s *Scan) newTester(f *prune.Pruner, chunks []*assemble.SharedChunk, tested rows.Selection, enough int64) *tester {
-	t := &tester{scan: s, filter: f, evaluator: f.NewEvaluator(), untested: tested.Cursor(), left: tested.Count(), missing: enough}
-	t.pieces, t.columns = make([]pieceCursor, len(chunks)), make([]arrow.ArrayData, len(f.Paths))
-	for _, chunk := range chunks {
-		t.readers = append(t.readers, assemble.NewReader(chunk, tested))
+// newShelf returns one for a tested chunk that the part also returns, or nil.
+func (s *Scan) newShelf(p *part, chunk *assemble.SharedChunk) *assemble.Shelf {
+	column := chunk.Leaf.Column
+	isReturned := slices.ContainsFunc(p.Columns, func(c *assemble.Column) bool { return c.Leaf().Source.Column == column })
+	if !isReturned || chunk.Leaf.MaxRep > 0 || chunk.Sequential() || p.shelves[column] != nil {
+		return nil
 	}
-	return t
-}
-
-func (t *tester) accept(ranges ...rows.Range) {
-	if t.missing > 0 {
-		t.passed = t.passed.AppendRanges(ranges...)
-		t.missing -= rows.Ranges(ranges).Count()
+	if p.shelves == nil {
+		p.shelves = map[int]*assemble.Shelf{}
 	}
-}
-
-// test goes through the next n rows.
-func (t *tester) test(n int64) error {
-	for n > 0 && t.missing > 0 {
-		count, err := t.fill()
-		if err != nil {
-			return err
+	most := 2 * int64(s.ReadAhead)
+	if s.Whole {
+		most = max(most, 4*heavyPartBytes)
+	}
+	p.shelves[column] = &assemble.Shelf{HasRoom: func(bytes int64) bool {
+		if p.shelvedBytes()+bytes > most {
+			return false
 		}
-		count = int(min(int64(count), n))
-		t.evaluate(count)
-		t.passed = t.passed.AppendPassing(&t.untested, t.passing[:], count)
-		t.missing -= int64(bitmap.Count(t.passing[:], 0, count))
-		n, t.left = n-int64(count), t.left-int64(count)
-	}
-	return nil
-}
-
-// fill gives every column some rows, and returns the fewest that one has.
-func (t *tester) fill() (count int, err error) {
-	most := int(min(t.left, testedRows))
-	count = most
-	for i := range t.pieces {
-		h := &t.pieces[i]
-		if h.piece == nil {
-			h.piece, err = t.readers[i].Read(most, assemble.PieceBytes{Soft: testedBytes, Hard: t.scan.Memory})
-			if err != nil {
-				return 0, err
-			}
+		// A page that was dropped has left its room.
+		if more := p.shelvedBytes() + bytes - p.charged; more > 0 && s.account.TryReserve(more) {
+			p.charged += more
 		}
-		count = min(count, h.rows())
-	}
-	return count, t.scan.ctx.Err()
+		return p.shelvedBytes()+bytes <= p.charged
+	}}
+	return p.shelves[column]
 }
 
-func (t *tester) evaluate(n int) {
-	pieces := t.pieces
-	for i, path := range t.filter.Paths {
-		if path != nil {
-			piece := pieces[0].take(recycle.Scratch, n)
-			t.columns[i], pieces = piece.At(len(path)-1), pieces[1:]
-			piece.Release()
-			defer t.columns[i].Release()
-		}
+func (p *part) shelvedBytes() (bytes int64) {
+	for _, shelf := range p.shelves {
+		bytes += shelf.Bytes()
 	}
-	t.evaluator.Evaluate(t.passing[:], t.columns, n)
-}
-
-func (t *tester) close() {
-	t.evaluator.Release()
-	for i, reader := range t.readers {
-		reader.Close()
-		t.pieces[i].release()
-	}
+	return bytes
 }

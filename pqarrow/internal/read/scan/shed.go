@@ -16,6 +16,11 @@ func (s *Scan) shed() {
 	s.suspended = true
 	s.queue.Guard(func() {
 		s.queue.Clear()
+		for _, f := range s.files {
+			if !f.ready {
+				s.queue.Add(f.opening)
+			}
+		}
 		for _, p := range s.parts {
 			s.dropStreams(p)
 			p.dropChunks()

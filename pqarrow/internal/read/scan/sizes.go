@@ -5,6 +5,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -64,6 +65,17 @@ func (z *sizes) pieceBytes(column int) int {
 	return int(min(expected+share*z.spareBytesInBatch, mostPieceBytes))
 }
 
+// workFor returns the work of reading some rows of a column, each of which may be in a
+// page of its own.
+func (z *sizes) workFor(column int, rows int64) float64 {
+	chunk := z.chunks[column]
+	dictionary, page := pageSizes(chunk)
+	if chunk.Cache != nil {
+		dictionary = 0
+	}
+	return z.output[column]*float64(rows) + min(float64(chunk.TotalUncompressedSize), dictionary+page*float64(rows))
+}
+
 // firstPiece returns what to set aside for a stream of some rows, until one of its
 // pieces tells. A footer says little of text that a dictionary expands to.
 func (z *sizes) firstPiece(column int, rows int64) int {
@@ -94,13 +106,18 @@ func (z *sizes) workingSet(rows int64, threads int, whole bool) int64 {
 func pageSizes(chunk *assemble.SharedChunk) (dictionary, page float64) {
 	stored, decompressed := float64(max(chunk.TotalCompressedSize, 1)), float64(max(chunk.TotalUncompressedSize, 0))
 	share := float64(chunk.DictionaryRange().Length) / stored
-	var count int64
+	count := max(dataPages(chunk.Chunk), int64(len(chunk.Locations)), 1)
+	return share * decompressed, (1 - share) * (stored + decompressed) / float64(count)
+}
+
+// dataPages returns 0 if the chunk does not say.
+func dataPages(chunk *pages.Chunk) (count int64) {
 	for _, s := range chunk.EncodingStats {
 		if s.PageType != format.DictionaryPage {
 			count += int64(s.Count)
 		}
 	}
-	return share * decompressed, (1 - share) * (stored + decompressed) / float64(max(count, int64(len(chunk.Locations)), 1))
+	return count
 }
 
 func outputBytes(chunk *assemble.SharedChunk) float64 {

@@ -7,56 +7,101 @@ import (
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 )
 
-// A stream decodes a run of a part's selected rows, of one column. Its Job is
-// its next piece.
+// A stream decodes a run of a part's selected rows, of one column, a piece at a time.
 type stream struct {
-	budget.Job
-	next, end int64
+	chunk      *assemble.SharedChunk
+	shelf      *assemble.Shelf
+	next, end  int64
+	pieceBytes int
+
+	// A job has these to itself.
 	reader    *assemble.Reader // held only from the first piece to the last
-	pageBytes int64            // that the reader was last found to hold
+	piece     *assemble.Piece
+	failure   error
+	pageBytes int64 // that the reader was last found to hold
 
 	ready []*assemble.Piece
 	err   error // comes after the ready pieces
 }
 
-func (s *Scan) newStream(p *part, chunk *assemble.SharedChunk, from, to int64, pieceBytes int) *stream {
-	t := &stream{Job: budget.Job{Major: p.place}, next: from, end: to}
-	var piece *assemble.Piece
-	var err error
-	t.Work = func() {
-		if t.reader == nil {
-			t.reader = assemble.NewReader(chunk, p.selection.Slice(from, to-from))
-		}
-		// Pieces end on one grid, so that those of all columns line up.
-		n := min(t.end-t.next, p.batchRows-t.next%p.batchRows)
-		if piece, err = nil, s.ctx.Err(); err == nil {
-			piece, err = t.reader.Read(int(n), assemble.PieceBytes{Soft: pieceBytes, Hard: s.Memory})
-		}
-	}
-	t.Done = func() { s.deliver(p, t, piece, err) }
-	if !s.Whole {
-		t.Minor = from
-	}
-	return t
+func (t *stream) isOver() bool { return t.err != nil || t.next == t.end }
+
+// A task's Job decodes the next piece of each of its streams. It has several only if they
+// are so small that a job for each would cost more than their work.
+type task struct {
+	budget.Job
+	streams []stream
+	block   block
 }
 
-// deliver takes the result of a stream's job, and queues the next.
-func (s *Scan) deliver(p *part, t *stream, piece *assemble.Piece, err error) {
-	t.err = err
-	if err == nil {
-		t.ready, t.next, t.Bytes = append(t.ready, piece), t.next+int64(piece.Rows), int64(piece.Bytes)
-		s.hold(t.Bytes)
-		t.err = s.checkTableSize()
+func (s *Scan) newTask(p *part, streams []stream) *task {
+	k := &task{Job: budget.Job{Major: p.place}, streams: streams, block: block{input: &p.file.Input}}
+	k.Work = func() {
+		defer k.block.release()
+		for i := range k.streams {
+			if !k.streams[i].isOver() {
+				s.decode(p, k, i)
+			}
+		}
 	}
-	if t.err != nil || t.next == t.end {
-		t.closeReader()
+	k.Done = func() { s.deliver(p, k) }
+	if !s.Whole {
+		k.Minor = streams[0].next
+	}
+	return k
+}
+
+func (s *Scan) decode(p *part, k *task, i int) {
+	t := &k.streams[i]
+	t.failure = s.ctx.Err()
+	if t.failure != nil {
 		return
 	}
-	s.countPages(p, t)
-	if !s.Whole {
-		t.Minor = t.next
+	if t.reader == nil {
+		k.block.cover(k.streams[i:])
+		selection := p.selection
+		if t.end-t.next < p.count {
+			selection = selection.Slice(t.next, t.end-t.next)
+		}
+		t.reader = assemble.NewReader(t.chunk, &k.block, selection)
+		t.reader.TakeFrom(t.shelf)
 	}
-	s.queue.Add(&t.Job)
+	// Pieces end on one grid, so that those of all columns line up.
+	n := min(t.end-t.next, p.batchRows-t.next%p.batchRows)
+	t.piece, t.failure = t.reader.Read(int(n), assemble.PieceBytes{Soft: t.pieceBytes, Hard: s.Memory})
+	if t.failure != nil || t.next+int64(t.piece.Rows) == t.end {
+		t.closeReader()
+	}
+}
+
+// deliver takes the results of a task's job, and queues the next.
+func (s *Scan) deliver(p *part, k *task) {
+	behind, bytes := p.count, int64(0)
+	for i := range k.streams {
+		t := &k.streams[i]
+		if t.isOver() {
+			continue
+		}
+		t.err = t.failure
+		if piece := t.piece; piece != nil {
+			t.piece, t.ready, t.next = nil, append(t.ready, piece), t.next+int64(piece.Rows)
+			bytes += int64(piece.Bytes)
+			t.err = s.CheckTableSize(s.held + bytes)
+		}
+		if !t.isOver() {
+			s.countPages(p, t)
+			behind = min(behind, t.next)
+		}
+	}
+	s.hold(bytes)
+	if behind == p.count {
+		return
+	}
+	k.Bytes = bytes
+	if !s.Whole {
+		k.Minor = behind
+	}
+	s.queue.Add(&k.Job)
 }
 
 // countPages charges what a part's readers hold beyond what the footer led one to expect.
@@ -80,17 +125,27 @@ func (t *stream) closeReader() {
 	}
 }
 
+func (t *stream) release() {
+	t.closeReader()
+	if t.piece != nil { // its job ended in a panic
+		t.piece.Release()
+	}
+	for _, piece := range t.ready {
+		piece.Release()
+	}
+}
+
 // A columnOutput is the streams of one column in a part, in order.
 type columnOutput struct {
 	pieceCursor
-	streams []*stream
+	streams []stream
 }
 
 func (o *columnOutput) isReady() bool { return len(o.streams[0].ready) > 0 || o.streams[0].err != nil }
 
 // pull puts the next piece at hand.
 func (o *columnOutput) pull() error {
-	t := o.streams[0]
+	t := &o.streams[0]
 	if len(t.ready) == 0 {
 		return t.err
 	}
@@ -103,11 +158,8 @@ func (o *columnOutput) pull() error {
 
 func (o *columnOutput) release() {
 	o.pieceCursor.release()
-	for _, t := range o.streams {
-		t.closeReader()
-		for _, piece := range t.ready {
-			piece.Release()
-		}
+	for i := range o.streams {
+		o.streams[i].release()
 	}
 }
 
