@@ -15,6 +15,8 @@ const (
 	// leftToGo, as a size, ends the kernel.
 	leftToGo = 255
 	tags     = 256
+	// stretch is how many bytes have their steps worked out at a time.
+	stretch = 512
 )
 
 // snappyTag returns an element's size, and its offset as the two bytes after the
@@ -47,30 +49,36 @@ func snappyKernel() {
 	outLast := address(indexed(dst, lastStart("dst", longElement+laneBytes), 1))
 	inLast := address(indexed(src, lastStart("src", 1+longElement), 1))
 	lookup := table("snappyTags", snappyTags())
-	top, long, done := newLabel("element"), newLabel("long"), newLabel("done")
+	steps := address(AllocLocal(stretch))
+	start, top, long, done := newLabel("stretch"), newLabel("element"), newLabel("long"), newLabel("done")
+
+	i, last := zero(), GP64()
+	mark(start)
+	ADDQ(i, in)
+	XORL(i.As32(), i.As32())
+	MOVQ(inLast, last)
+	SUBQ(in, last)
+	JL(done)
+	most := GP64()
+	MOVQ(U32(stretch-1), most)
+	CMPQ(last, most)
+	CMOVQGT(most, last)
+	findSteps(steps, in, last)
 
 	mark(top)
-	CMPQ(in, inLast)
-	JG(done)
 	CMPQ(out, outLast)
 	JG(done)
-	tag, size, offset, source := loadByte(at(in, 0)), GP64(), GP64(), GP64()
+	tag, size, offset, source := loadByte(indexed(in, i, 1)), GP64(), GP64(), GP64()
 	MOVL(indexed(lookup, tag, 4), size.As32())
-	MOVWQZX(at(in, 1), offset)
+	MOVWQZX(indexed(in, i, 1).Offset(1), offset)
 	ANDL(indexed(lookup, tag, 4).Offset(4*tags), offset.As32())
 	ORL(indexed(lookup, tag, 4).Offset(8*tags), offset.As32())
 	MOVQ(out, source)
 	SUBQ(offset, source)
 	CMPQ(source, dst)
 	JL(done)
-
-	// The step to the next tag is worked out, as a second load would delay it.
-	step, literal := GP64(), address(at(in, 1))
-	MOVL(tag.As32(), step.As32())
-	SHRL(U8(2), tag.As32())
-	INCL(tag.As32())
-	ANDL(U8(3), step.As32())
-	CMOVQEQ(tag, step)
+	literal := address(indexed(in, i, 1).Offset(1))
+	TESTB(U8(3), tag.As8())
 	CMOVQEQ(literal, source)
 	CMPQ(size, U8(shortElement))
 	JA(long)
@@ -79,9 +87,10 @@ func snappyKernel() {
 	move(shortElement, at(source, 0), at(out, 0))
 	next := func() {
 		ADDQ(size, out)
-		ADDQ(literal, step)
-		MOVQ(step, in)
-		JMP(top)
+		ADDQ(loadByte(indexed(steps, i, 1)), i)
+		CMPQ(i, last)
+		JLE(top)
+		JMP(start)
 	}
 	next()
 
@@ -91,8 +100,8 @@ func snappyKernel() {
 	JZ(done)
 	CMPQ(offset, U8(laneBytes))
 	JB(pattern)
-	for i := 0; i < longElement; i += laneBytes {
-		move(laneBytes, at(source, i), at(out, i))
+	for k := 0; k < longElement; k += laneBytes {
+		move(laneBytes, at(source, k), at(out, k))
 	}
 	next()
 
@@ -102,8 +111,23 @@ func snappyKernel() {
 
 	mark(done)
 	SUBQ(dst, out)
+	ADDQ(i, in)
 	SUBQ(base("src"), in)
 	finish(out, in)
+}
+
+// findSteps works out, for each byte up to last, how far the next tag would be if it were
+// a tag. Going from one element to the next then waits for a load and an addition alone.
+func findSteps(steps, in, last GPVirtual) {
+	one, three, sizeBits, none := splatConstant(1, 1), splatConstant(3, 1), splatConstant(0x3f, 1), zeros()
+	i := zero()
+	upTo(i, last, vectorBytes, func(LabelRef) {
+		tags := load(indexed(in, i, 1))
+		kinds := apply3(VPAND, three, tags)
+		sizes := apply(VPADDB, one, apply3(VPAND, sizeBits, apply(VPSRLW, U8(2), tags)))
+		payloads := apply3(VPOR, kinds, apply3(VPAND, sizes, apply(VPCMPEQB, none, kinds)))
+		VMOVDQU(apply(VPADDB, one, payloads), indexed(steps, i, 1))
+	})
 }
 
 // repeatPattern fills size bytes with the period bytes at source, fewer than a

@@ -5,8 +5,8 @@
 #include "textflag.h"
 
 // func decodeAVX2(dst []byte, src []byte, to int, from int) (toEnd int, fromEnd int)
-// Requires: AVX, CMOV
-TEXT ·decodeAVX2(SB), NOSPLIT, $0-80
+// Requires: AVX, AVX2, CMOV
+TEXT ·decodeAVX2(SB), NOSPLIT, $512-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ to+48(FP), DX
@@ -20,77 +20,119 @@ TEXT ·decodeAVX2(SB), NOSPLIT, $0-80
 	SUBQ $0x00000041, DI
 	LEAQ (CX)(DI*1), CX
 	LEAQ snappyTags<>+0(SB), DI
+	LEAQ (SP), R8
+	XORL R9, R9
 
-element1:
-	CMPQ    BX, CX
-	JG      done3
+stretch1:
+	ADDQ         R9, BX
+	XORL         R9, R9
+	MOVQ         CX, R10
+	SUBQ         BX, R10
+	JL           done4
+	MOVQ         $0x000001ff, R11
+	CMPQ         R10, R11
+	CMOVQGT      R11, R10
+	MOVQ         $0x0000000000000001, R11
+	VMOVQ        R11, X0
+	VPBROADCASTB X0, Y0
+	MOVQ         $0x0000000000000003, R11
+	VMOVQ        R11, X1
+	VPBROADCASTB X1, Y1
+	MOVQ         $0x000000000000003f, R11
+	VMOVQ        R11, X2
+	VPBROADCASTB X2, Y2
+	VPXOR        Y3, Y3, Y3
+	XORL         R11, R11
+	CMPQ         R11, R10
+	JG           done6
+
+loop5:
+	VMOVDQU  (BX)(R11*1), Y4
+	VPAND    Y1, Y4, Y5
+	VPSRLW   $0x02, Y4, Y4
+	VPAND    Y2, Y4, Y4
+	VPADDB   Y0, Y4, Y4
+	VPCMPEQB Y3, Y5, Y6
+	VPAND    Y4, Y6, Y4
+	VPOR     Y5, Y4, Y4
+	VPADDB   Y0, Y4, Y4
+	VMOVDQU  Y4, (R8)(R11*1)
+	ADDQ     $0x00000020, R11
+	CMPQ     R11, R10
+	JLE      loop5
+
+done6:
+element2:
 	CMPQ    DX, SI
-	JG      done3
-	MOVBQZX (BX), R8
-	MOVL    (DI)(R8*4), R9
-	MOVWQZX 1(BX), R10
-	ANDL    1024(DI)(R8*4), R10
-	ORL     2048(DI)(R8*4), R10
-	MOVQ    DX, R11
-	SUBQ    R10, R11
-	CMPQ    R11, AX
-	JL      done3
-	LEAQ    1(BX), R13
-	MOVL    R8, R12
-	SHRL    $0x02, R8
-	INCL    R8
-	ANDL    $0x03, R12
-	CMOVQEQ R8, R12
-	CMOVQEQ R13, R11
-	CMPQ    R9, $0x20
-	JA      long2
-	CMPQ    R10, R9
-	JB      long2
-	VMOVDQU (R11), Y0
+	JG      done4
+	MOVBQZX (BX)(R9*1), R11
+	MOVL    (DI)(R11*4), R12
+	MOVWQZX 1(BX)(R9*1), R13
+	ANDL    1024(DI)(R11*4), R13
+	ORL     2048(DI)(R11*4), R13
+	MOVQ    DX, R14
+	SUBQ    R13, R14
+	CMPQ    R14, AX
+	JL      done4
+	LEAQ    1(BX)(R9*1), R15
+	TESTB   $0x03, R11
+	CMOVQEQ R15, R14
+	CMPQ    R12, $0x20
+	JA      long3
+	CMPQ    R13, R12
+	JB      long3
+	VMOVDQU (R14), Y0
 	VMOVDQU Y0, (DX)
-	ADDQ    R9, DX
-	ADDQ    R13, R12
-	MOVQ    R12, BX
-	JMP     element1
+	ADDQ    R12, DX
+	MOVBQZX (R8)(R9*1), R11
+	ADDQ    R11, R9
+	CMPQ    R9, R10
+	JLE     element2
+	JMP     stretch1
 
-long2:
-	TESTQ   R10, R10
-	JZ      done3
-	CMPQ    R10, $0x10
-	JB      pattern4
-	VMOVDQU (R11), X0
+long3:
+	TESTQ   R13, R13
+	JZ      done4
+	CMPQ    R13, $0x10
+	JB      pattern7
+	VMOVDQU (R14), X0
 	VMOVDQU X0, (DX)
-	VMOVDQU 16(R11), X0
+	VMOVDQU 16(R14), X0
 	VMOVDQU X0, 16(DX)
-	VMOVDQU 32(R11), X0
+	VMOVDQU 32(R14), X0
 	VMOVDQU X0, 32(DX)
-	VMOVDQU 48(R11), X0
+	VMOVDQU 48(R14), X0
 	VMOVDQU X0, 48(DX)
-	ADDQ    R9, DX
-	ADDQ    R13, R12
-	MOVQ    R12, BX
-	JMP     element1
+	ADDQ    R12, DX
+	MOVBQZX (R8)(R9*1), R11
+	ADDQ    R11, R9
+	CMPQ    R9, R10
+	JLE     element2
+	JMP     stretch1
 
-pattern4:
-	SHLQ    $0x05, R10
-	LEAQ    snappyPatterns<>+0(SB), BX
-	ADDQ    BX, R10
-	VMOVDQU (R11), X0
-	VPSHUFB (R10), X0, X0
-	XORL    R8, R8
+pattern7:
+	SHLQ    $0x05, R13
+	LEAQ    snappyPatterns<>+0(SB), R11
+	ADDQ    R11, R13
+	VMOVDQU (R14), X0
+	VPSHUFB (R13), X0, X0
+	XORL    R11, R11
 
-repeat5:
-	VMOVDQU X0, (DX)(R8*1)
-	ADDQ    16(R10), R8
-	CMPQ    R8, R9
-	JB      repeat5
-	ADDQ    R9, DX
-	ADDQ    R13, R12
-	MOVQ    R12, BX
-	JMP     element1
+repeat8:
+	VMOVDQU X0, (DX)(R11*1)
+	ADDQ    16(R13), R11
+	CMPQ    R11, R12
+	JB      repeat8
+	ADDQ    R12, DX
+	MOVBQZX (R8)(R9*1), R11
+	ADDQ    R11, R9
+	CMPQ    R9, R10
+	JLE     element2
+	JMP     stretch1
 
-done3:
+done4:
 	SUBQ AX, DX
+	ADDQ R9, BX
 	MOVQ src_base+24(FP), AX
 	SUBQ AX, BX
 	MOVQ DX, toEnd+64(FP)
