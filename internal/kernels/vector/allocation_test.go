@@ -12,7 +12,6 @@ func TestNothingIsAllocated(t *testing.T) {
 		Compact(dst, src, src, 3, 8)
 		MinMax(indices)
 		MinMaxFloat(floats)
-		FindRun(indices, 8)
 		CopySpans(dst, ends, 0, src, spans)
 		AppendPlain(dst[:0], src, ends)
 		ValidUTF8(src)

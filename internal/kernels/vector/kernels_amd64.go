@@ -174,21 +174,6 @@ func widenAVX2(dst, src []byte, width int)
 //go:noescape
 func narrowAVX2(dst, src []byte, width int) (ok bool)
 
-// skipToRun8AVX2 returns a position before which no run of 8 starts: that of the first, or one near the end.
-//
-//go:noescape
-func skipToRun8AVX2(values []uint8) int
-
-// skipToRun32AVX2 returns a position before which no run of 8 starts: that of the first, or one near the end.
-//
-//go:noescape
-func skipToRun32AVX2(values []uint32) int
-
-// samePrefixAVX2 counts the leading bytes of a that equal b's, but for up to 31 at the end of a.
-//
-//go:noescape
-func samePrefixAVX2(a, b []byte) int
-
 // skipASCIIAVX2 passes over blocks of 128 bytes that are all ASCII.
 //
 //go:noescape

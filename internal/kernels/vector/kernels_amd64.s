@@ -2712,134 +2712,6 @@ done107:
 	VZEROUPPER
 	RET
 
-// func skipToRun8AVX2(values []uint8) int
-// Requires: AVX, AVX2, BMI
-TEXT ·skipToRun8AVX2(SB), NOSPLIT, $0-32
-	MOVQ values_base+0(FP), AX
-	XORL CX, CX
-	MOVQ values_len+8(FP), DX
-	SUBQ $0x00000021, DX
-	CMPQ CX, DX
-	JG   done110
-
-loop109:
-	VMOVDQU   (AX)(CX*1), Y0
-	VPCMPEQB  1(AX)(CX*1), Y0, Y0
-	VPMOVMSKB Y0, BX
-	MOVQ      BX, SI
-	SHRQ      $0x01, SI
-	ANDQ      SI, BX
-	MOVQ      BX, SI
-	SHRQ      $0x02, SI
-	ANDQ      SI, BX
-	MOVQ      BX, SI
-	SHRQ      $0x03, SI
-	ANDQ      SI, BX
-	JNZ       found108
-	ADDQ      $0x0000001a, CX
-	CMPQ      CX, DX
-	JLE       loop109
-
-done110:
-	MOVQ CX, ret+24(FP)
-	VZEROUPPER
-	RET
-
-found108:
-	TZCNTQ BX, BX
-	ADDQ   BX, CX
-	MOVQ   CX, ret+24(FP)
-	VZEROUPPER
-	RET
-
-// func skipToRun32AVX2(values []uint32) int
-// Requires: AVX, AVX2, BMI
-TEXT ·skipToRun32AVX2(SB), NOSPLIT, $0-32
-	MOVQ values_base+0(FP), AX
-	XORL CX, CX
-	MOVQ values_len+8(FP), DX
-	SUBQ $0x00000021, DX
-	CMPQ CX, DX
-	JG   done113
-
-loop112:
-	VMOVDQU   (AX)(CX*4), Y0
-	VPCMPEQD  4(AX)(CX*4), Y0, Y0
-	VMOVMSKPS Y0, BX
-	VMOVDQU   32(AX)(CX*4), Y0
-	VPCMPEQD  36(AX)(CX*4), Y0, Y0
-	VMOVMSKPS Y0, SI
-	SHLL      $0x08, SI
-	ORL       SI, BX
-	VMOVDQU   64(AX)(CX*4), Y0
-	VPCMPEQD  68(AX)(CX*4), Y0, Y0
-	VMOVMSKPS Y0, SI
-	SHLL      $0x10, SI
-	ORL       SI, BX
-	VMOVDQU   96(AX)(CX*4), Y0
-	VPCMPEQD  100(AX)(CX*4), Y0, Y0
-	VMOVMSKPS Y0, SI
-	SHLL      $0x18, SI
-	ORL       SI, BX
-	MOVQ      BX, SI
-	SHRQ      $0x01, SI
-	ANDQ      SI, BX
-	MOVQ      BX, SI
-	SHRQ      $0x02, SI
-	ANDQ      SI, BX
-	MOVQ      BX, SI
-	SHRQ      $0x03, SI
-	ANDQ      SI, BX
-	JNZ       found111
-	ADDQ      $0x0000001a, CX
-	CMPQ      CX, DX
-	JLE       loop112
-
-done113:
-	MOVQ CX, ret+24(FP)
-	VZEROUPPER
-	RET
-
-found111:
-	TZCNTQ BX, BX
-	ADDQ   BX, CX
-	MOVQ   CX, ret+24(FP)
-	VZEROUPPER
-	RET
-
-// func samePrefixAVX2(a []byte, b []byte) int
-// Requires: AVX, AVX2, BMI
-TEXT ·samePrefixAVX2(SB), NOSPLIT, $0-56
-	MOVQ a_base+0(FP), AX
-	MOVQ b_base+24(FP), CX
-	XORL DX, DX
-	MOVQ a_len+8(FP), SI
-	SUBQ $0x00000020, SI
-	CMPQ DX, SI
-	JG   done116
-
-loop115:
-	VMOVDQU   (AX)(DX*1), Y0
-	VPCMPEQB  (CX)(DX*1), Y0, Y0
-	VPMOVMSKB Y0, BX
-	XORL      $0xffffffff, BX
-	JNZ       found114
-	ADDQ      $0x00000020, DX
-	CMPQ      DX, SI
-	JLE       loop115
-
-done116:
-	MOVQ DX, ret+48(FP)
-	VZEROUPPER
-	RET
-
-found114:
-	TZCNTQ BX, BX
-	ADDQ   BX, DX
-	MOVQ   DX, ret+48(FP)
-	VZEROUPPER
-	RET
-
 // func skipASCIIAVX2(b []byte) (end int)
 // Requires: AVX, AVX2
 TEXT ·skipASCIIAVX2(SB), NOSPLIT, $0-32
@@ -2851,20 +2723,20 @@ TEXT ·skipASCIIAVX2(SB), NOSPLIT, $0-32
 	MOVQ         b_len+8(FP), DX
 	SUBQ         $0x00000080, DX
 	CMPQ         CX, DX
-	JG           done118
+	JG           done109
 
-loop117:
+loop108:
 	VMOVDQU (AX)(CX*1), Y1
 	VPOR    32(AX)(CX*1), Y1, Y1
 	VPOR    64(AX)(CX*1), Y1, Y1
 	VPOR    96(AX)(CX*1), Y1, Y1
 	VPTEST  Y0, Y1
-	JNZ     done118
+	JNZ     done109
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, DX
-	JLE     loop117
+	JLE     loop108
 
-done118:
+done109:
 	MOVQ CX, end+24(FP)
 	VZEROUPPER
 	RET
@@ -2885,20 +2757,20 @@ TEXT ·skipToPairAVX2(SB), NOSPLIT, $0-80
 	MOVQ         tails_len+32(FP), SI
 	SUBQ         $0x00000020, SI
 	CMPQ         DX, SI
-	JG           done120
+	JG           done111
 
-loop119:
+loop110:
 	VPCMPEQB  (AX)(DX*1), Y0, Y2
 	VPCMPEQB  (CX)(DX*1), Y1, Y3
 	VPAND     Y2, Y3, Y2
 	VPMOVMSKB Y2, BX
 	TESTQ     BX, BX
-	JNZ       done120
+	JNZ       done111
 	ADDQ      $0x00000020, DX
 	CMPQ      DX, SI
-	JLE       loop119
+	JLE       loop110
 
-done120:
+done111:
 	MOVQ DX, at+64(FP)
 	MOVQ BX, found+72(FP)
 	VZEROUPPER

@@ -139,18 +139,6 @@ func narrowAVX2(dst, src []byte, width int) (ok bool) {
 	panic("unreachable")
 }
 
-func skipToRun8AVX2(values []uint8) int {
-	panic("unreachable")
-}
-
-func skipToRun32AVX2(values []uint32) int {
-	panic("unreachable")
-}
-
-func samePrefixAVX2(a, b []byte) int {
-	panic("unreachable")
-}
-
 func skipASCIIAVX2(b []byte) (end int) {
 	panic("unreachable")
 }

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/chevron/chevron/internal/kernels/bitmap"
-	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/internal/testkit/guard"
 )
 
@@ -108,29 +107,4 @@ func checkPrefixSum[T uint32 | uint64](t *testing.T, a *guard.Arena, n int) {
 	last := PrefixSum(values, step, want[0])
 	guard.Same(t, want[1:], values, n)
 	guard.Same(t, want[n:], []T{last}, n)
-}
-
-func TestFindRun(t *testing.T) {
-	eachLength(t, func(t *testing.T, a *guard.Arena, n int) {
-		for _, least := range []int{1, 2, 7, 8, 9, 16, 40} {
-			for _, longest := range []int{2, 8, 9, 20, 200} {
-				checkFindRun[uint8](t, a, n, least, longest)
-				checkFindRun[uint32](t, a, n, least, longest)
-			}
-		}
-	})
-}
-
-func checkFindRun[T uint8 | uint32](t *testing.T, a *guard.Arena, n, least, longest int) {
-	t.Helper()
-	values, want := guard.Garbage[T](a, n), []int{n, 0}
-	for i, v := 0, T(0); i < n; v ^= 1 << (a.IntN(32) % (8 * cast.Size[T]())) {
-		length := min(1+a.IntN(longest), n-i)
-		if length >= least && want[1] == 0 {
-			want = []int{i, length}
-		}
-		i += copy(values[i:], slices.Repeat([]T{v}, length))
-	}
-	start, length := FindRun(values, least)
-	guard.Same(t, want, []int{start, length}, least, values)
 }

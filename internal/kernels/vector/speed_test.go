@@ -49,28 +49,18 @@ func BenchmarkMoving(b *testing.B) {
 }
 
 func BenchmarkNumbers(b *testing.B) {
-	run, dst, narrow, few := runner(b), make([]byte, benchValues), below(1<<30), below(2)
-	wide, floats, levels := make([]uint64, benchValues), make([]float64, benchValues), make([]uint8, benchValues)
+	run, dst, narrow := runner(b), make([]byte, benchValues), below(1<<30)
+	wide, floats := make([]uint64, benchValues), make([]float64, benchValues)
 	for i, v := range narrow {
-		wide[i], floats[i], levels[i] = uint64(v), float64(v), uint8(v%4)
+		wide[i], floats[i] = uint64(v), float64(v)
 	}
 	run(func() { MinMax(narrow) }, "MinMax32")
 	run(func() { MinMax(cast.Slice[int64](cast.Bytes(wide))) }, "MinMax64")
 	run(func() { MinMaxFloat(floats) }, "MinMaxFloat64")
 	run(func() { Between(dst, narrow, 5, 1<<29) }, "Between32")
 	run(func() { Between(dst, wide, 5, 1<<29) }, "Between64")
-	run(func() { findRuns(narrow) }, "FindRunNone")
-	run(func() { findRuns(few) }, "FindRunSome")
-	run(func() { findRuns(levels) }, "FindRun8")
 	run(func() { PrefixSum(narrow, 1, 2) }, "PrefixSum32")
 	run(func() { PrefixSum(wide, 1, 2) }, "PrefixSum64")
-}
-
-func findRuns[T uint8 | uint32](values []T) {
-	for len(values) > 0 {
-		start, length := FindRun(values, 8)
-		values = values[start+length:]
-	}
 }
 
 func BenchmarkStrings(b *testing.B) {
