@@ -52,6 +52,15 @@ func (r *Reader) Detach() {
 
 func (r *Reader) load() error {
 	p := &r.page
+	if r.isHuge() {
+		switch ok, err := r.inflateInPieces(); {
+		case err != nil:
+			return err
+		case ok:
+			p.Values, r.uses = r.inflated, buffers{inflated: true}
+			return p.splitLevels(r.chunk.Leaf, nil)
+		}
+	}
 	body, err := r.readBody()
 	if err != nil {
 		return err
@@ -86,9 +95,7 @@ func (r *Reader) readBody() ([]byte, error) {
 		return nil, err
 	}
 	if len(r.window.from(p.bodyOffset())) < int(size) {
-		// The header points into the window, which is about to move.
-		ownBounds(&p.Header.DataPageHeader.Value.Statistics.Value)
-		ownBounds(&p.Header.DataPageHeaderV2.Value.Statistics.Value)
+		p.ownBounds()
 	}
 	want := min(p.end()+lookahead, c.limit())
 	if p.IsDictionary() {
@@ -99,6 +106,12 @@ func (r *Reader) readBody() ([]byte, error) {
 		return nil, err
 	}
 	return data[:size:size], nil
+}
+
+// ownBounds copies the header's bounds, which point into a window that is about to move.
+func (p *Page) ownBounds() {
+	ownBounds(&p.Header.DataPageHeader.Value.Statistics.Value)
+	ownBounds(&p.Header.DataPageHeaderV2.Value.Statistics.Value)
 }
 
 // ownBounds replaces the bounds by copies.

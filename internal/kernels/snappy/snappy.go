@@ -20,16 +20,24 @@ func HasKernel() bool { return useAVX2 }
 
 // Decode reports whether the elements in src give exactly the bytes of dst.
 func Decode(dst, src []byte) bool {
-	for to, from, ok := 0, 0, true; ok; {
+	to, from := DecodeSome(dst, src, 0, 0)
+	return to == len(dst) && from == len(src)
+}
+
+// DecodeSome decodes from src[from] to dst[to], and returns both ends. It stops before an
+// element that is wrong or cut short.
+func DecodeSome(dst, src []byte, to, from int) (_, _ int) {
+	for from < len(src) {
 		if useAVX2 {
 			to, from = decodeAVX2(dst, src, to, from)
 		}
-		if from == len(src) {
-			return to == len(dst)
+		nextTo, nextFrom, ok := decodeOne(dst, src, to, from)
+		if !ok {
+			break
 		}
-		to, from, ok = decodeOne(dst, src, to, from)
+		to, from = nextTo, nextFrom
 	}
-	return false
+	return to, from
 }
 
 // decodeOne decodes the element at src[from] to dst[to], and returns both ends.

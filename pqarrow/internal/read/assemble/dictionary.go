@@ -1,7 +1,6 @@
 package assemble
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 	"sync"
@@ -173,30 +172,4 @@ func holdsPlain(leaf *format.Node, plain []byte, n int) bool {
 	default:
 		return n <= len(plain)/max(leaf.Width(), 1)
 	}
-}
-
-// Values returns bare PLAIN values, as statistics hold them, as an array of the
-// leaf's layout. A nil value is a null.
-func Values(mem memory.Allocator, leaf *schema.Node, values [][]byte) (arrow.ArrayData, error) {
-	var plain []byte
-	valid, count := make([]byte, bitmap.Size(len(values))+1), 0
-	for i, value := range values {
-		if value == nil {
-			continue
-		}
-		switch physical := leaf.Source.Type.Value; {
-		case physical == format.ByteArray:
-			plain = append(binary.LittleEndian.AppendUint32(plain, uint32(len(value))), value...)
-		case len(value) != max(leaf.Source.Width(), 1):
-			return nil, fault.Format("%d bytes are no value of the type %s", len(value), physical)
-		case physical == format.Boolean:
-			plain = append(plain, 0)
-			bitmap.Set(plain, count, value[0] != 0)
-		default:
-			plain = append(plain, value...)
-		}
-		bitmap.Set(valid, i, true)
-		count++
-	}
-	return decodePlain(mem, leaf, plain, len(values), valid)
 }

@@ -20,7 +20,10 @@ import (
 func Field(mem memory.Allocator, node *schema.Node, pieces []*Piece) (arrow.ArrayData, []*Piece, error) {
 	b := builder{mem, pieces}
 	data, err := b.field(node, 0)
-	return data, b.pieces, fault.At(err, "column %q", node.Field.Name)
+	if err != nil {
+		return nil, nil, fault.At(err, "column %q", node.Field.Name)
+	}
+	return data, b.pieces, nil
 }
 
 type builder struct {

@@ -113,17 +113,12 @@ func (f *File) isIndexed(in scan.Input, leaf *format.Node) (bool, error) {
 	if known, ok := f.indexed.Load(leaf); ok {
 		return known.(bool), nil
 	}
-	// A remote file's page headers would cost a request each.
-	var headers io.ReaderAt
-	if !in.IsRemote() {
-		headers = in
-	}
 	indexed := true
 	for g := 0; indexed && g < len(f.rowGroups()); g++ {
 		chunk, err := f.Footer.Chunk(g, leaf.Column)
 		// Damage is left to the read that comes upon it.
 		if indexed = err == nil; indexed && chunk.Rows > 0 {
-			if indexed, err = chunk.AllDictionary(headers); err != nil && !errors.Is(err, fault.ErrFormat) {
+			if indexed, err = chunk.AllDictionary(in.PageHeaders()); err != nil && !errors.Is(err, fault.ErrFormat) {
 				return false, chunk.Place(err)
 			}
 		}

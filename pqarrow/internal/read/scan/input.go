@@ -76,3 +76,12 @@ func (in Input) announce(ranges []fetch.Range) *fetch.Lease {
 	}
 	return in.prefetched.Want(ranges)
 }
+
+// PageHeaders returns the file if its pages' headers are cheap to walk, or else nil.
+// Those of a remote file would cost a request each.
+func (in *Input) PageHeaders() io.ReaderAt {
+	if in.IsRemote() {
+		return nil
+	}
+	return in
+}

@@ -80,7 +80,7 @@ func (g *rowGroup) findTested(selection rows.Selection) ([]*assemble.SharedChunk
 		return nil, err
 	}
 	for _, chunk := range chunks {
-		indexed, _ := chunk.AllDictionary(nil) // fails only where it reads
+		indexed, _ := chunk.AllDictionary(g.file.Input.PageHeaders()) // reading the chunk meets the error again
 		chunk.Column.Indexed = indexed && chunk.Column.Leaf().Stored.ID() != arrow.NULL
 		chunk.Cache = g.file.File.Scope
 	}
