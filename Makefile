@@ -55,13 +55,14 @@ $(LINTER):
 $(APIDIFF):
 	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
-# The assembly generator and the driver of other Go writers are modules of their own.
+# The assembly generator and the drivers of other Go libraries are modules of their own.
 lint: $(LINTER) $(PEERS)/peers/bin/python
 	! gofmt -l . | grep .
 	go vet ./...
 	GOGC=300 "$(LINTER)" run
 	cd internal/kernels/asmgen && "$(LINTER)" run
 	cd interop_test/gowriters && "$(LINTER)" run
+	cd interop_test/parquetgo && "$(LINTER)" run
 	"$(PEERS)/peers/bin/ruff" check
 	"$(PEERS)/peers/bin/mypy" $$(git ls-files '*.py')
 

@@ -29,6 +29,7 @@ var jobs = []struct {
 	{"write", (*suite).write},
 	{"filter", (*suite).filter},
 	{"open", (*suite).open},
+	{"lookups", (*suite).lookups},
 	{"forms", (*suite).forms},
 	{"limit", (*suite).limit},
 	{"threads", (*suite).threadGain},
@@ -110,7 +111,7 @@ func parseFlags() (*suite, error) {
 	}
 	s := &suite{}
 	s.jobs.define("jobs", jobNames)
-	s.files.define("files", slices.Concat(readFiles, []string{"wide"}, awkwardFiles, growingFiles))
+	s.files.define("files", slices.Concat(readFiles, []string{"wide"}, lookupFiles, awkwardFiles, growingFiles))
 	s.filters.define("filters", filterNames)
 	s.engines.define("engines", engines)
 	flag.IntVar(&s.seed, "seed", 1, "seed of the files' data")
