@@ -32,6 +32,7 @@ var jobs = []struct {
 	{"lookups", (*suite).lookups},
 	{"forms", (*suite).forms},
 	{"limit", (*suite).limit},
+	{"snappy", (*suite).snappy},
 	{"threads", (*suite).threadGain},
 	{"memory", (*suite).memory},
 	{"budget", (*suite).budget},

@@ -56,7 +56,9 @@ func Dictionary(leaf *schema.Node, chunk *pages.Chunk, src io.ReaderAt, scope *c
 
 func (c *SharedChunk) dictionaryKey() cache.Key {
 	key := cache.KeyOf(cache.Dictionary, c.Chunk)
-	key.Form = c.Column.dictionaryLayout().Fingerprint()
+	if layout := c.Column.dictionaryLayout(); layout != c.Column.Leaf().Stored {
+		key.Form = layout.Fingerprint()
+	}
 	return key
 }
 
