@@ -1,0 +1,95 @@
+package pqstruct
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/chevron/chevron/internal/atomicfile"
+	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/dataset"
+	"github.com/chevron/chevron/pqarrow/internal/option"
+	"github.com/chevron/chevron/pqarrow/pqstruct/internal/bridge"
+	"github.com/chevron/chevron/thriftlite/format"
+)
+
+// WriteFile writes rows beside path, syncs the file and renames it. If anything fails
+// or the context ends, path is as it was and nothing is left behind. The options may be
+// nil, and are as for [NewFileWriter].
+func WriteFile[T any](ctx context.Context, path string, rows []T, options *pqarrow.WriteOptions) error {
+	if _, err := SchemaOf[T](); err != nil {
+		return err
+	}
+	file, err := atomicfile.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Abort() }() // the error that led here says more
+	w, err := NewFileWriter[T](ctx, file, options)
+	if err == nil {
+		defer w.Abort()
+		_ = w.Write(rows...) // Close repeats its error
+		err = w.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return file.Commit()
+}
+
+// NewFileWriter starts a file, as pqarrow.NewWriter does, and never closes out. The
+// codecs and encodings in T's tags are added to the Columns of the options, which may be
+// nil. Where those have an entry for the same leaf, that wins.
+func NewFileWriter[T any](ctx context.Context, out io.Writer, options *pqarrow.WriteOptions) (*Writer[T], error) {
+	plan, err := prepare[T](&settings{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	options = withTags(options, plan, nil)
+	sink, err := pqarrow.NewWriter(ctx, out, plan.Schema, options)
+	if err != nil {
+		return nil, err
+	}
+	return newWriter[T](ctx, sink, plan, settings{threads: options.Threads, budget: options.Budget}), nil
+}
+
+// NewDatasetWriter starts a dataset in a folder, as dataset.NewWriter does. The options
+// may be nil, and those for its files are as for [NewFileWriter].
+func NewDatasetWriter[T any](ctx context.Context, folder string, options *dataset.WriteOptions) (*Writer[T], error) {
+	plan, err := prepare[T](&settings{}, nil)
+	if err != nil {
+		return nil, err
+	}
+	o := option.ValueOf(options)
+	o.File = withTags(o.File, plan, o.PartitionBy)
+	sink, err := dataset.NewWriter(ctx, folder, plan.Schema, &o)
+	if err != nil {
+		return nil, err
+	}
+	return newWriter[T](ctx, sink, plan, settings{threads: o.File.Threads, budget: o.File.Budget}), nil
+}
+
+var dictionaryTags = map[string]pqarrow.Switch{"dict": pqarrow.On, "plain": pqarrow.Off}
+
+// withTags returns a copy of the options. Partition columns are in no file, and get none.
+func withTags(options *pqarrow.WriteOptions, plan *bridge.Plan, partitions []string) *pqarrow.WriteOptions {
+	o := option.ValueOf(options)
+	columns := map[string]pqarrow.ColumnOptions{}
+	maps.Copy(columns, o.Columns)
+	for _, tagged := range plan.Storages() {
+		if slices.Contains(partitions, tagged.Column) {
+			continue
+		}
+		c := columns[tagged.Column]
+		c.Codec = cmp.Or(c.Codec, tagged.Codec)
+		if c.Encoding == format.Plain && c.Dictionary == 0 {
+			c.Encoding, c.Dictionary = tagged.Values, dictionaryTags[tagged.Encoding]
+		}
+		columns[tagged.Column] = c
+	}
+	o.Columns = columns
+	return &o
+}
