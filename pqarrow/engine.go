@@ -55,6 +55,10 @@ func (engine) ExplainAggregate(ctx context.Context, table *query.Table, o *ReadO
 	return reads{table}.explainAggregate(ctx, o, aggregates)
 }
 
+func (engine) WriteWhole(path string, o *WriteOptions, write func(io.Writer) error) error {
+	return writeWhole(path, o, write)
+}
+
 // NewChecker returns the check of [WriteOptions.RefuseBadBatches] alone, for a schema and
 // options. The check returns a [*BatchError], and is for one goroutine at a time. It may
 // retain the dictionaries of its last batch until release is called.

@@ -3,6 +3,7 @@ package pqarrow
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -15,20 +16,27 @@ import (
 // With [WriteOptions.Journal] it writes to path itself, which must not exist, and a
 // failure leaves what [Recover] needs.
 func WriteFile(ctx context.Context, path string, table arrow.Table, options *WriteOptions) error {
+	return writeWhole(path, options, func(file io.Writer) error {
+		w, err := NewWriter(ctx, file, table.Schema(), options)
+		if err != nil {
+			return err
+		}
+		defer w.Abort()
+		if err := w.writeTable(table, true); err != nil {
+			return err
+		}
+		return w.Close()
+	})
+}
+
+// writeWhole has a function fill a file, which then takes its place as [WriteFile] says.
+func writeWhole(path string, options *WriteOptions, write func(io.Writer) error) error {
 	file, err := createForWriteFile(path, options != nil && options.Journal)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = file.Abort() }() // the error that led here says more
-	w, err := NewWriter(ctx, file, table.Schema(), options)
-	if err == nil {
-		defer w.Abort()
-		err = w.writeTable(table, true)
-	}
-	if err == nil {
-		err = w.Close()
-	}
-	if err != nil {
+	if err := write(file); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return file.Commit()

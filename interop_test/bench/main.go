@@ -30,6 +30,7 @@ var jobs = []struct {
 	{"filter", (*suite).filter},
 	{"open", (*suite).open},
 	{"lookups", (*suite).lookups},
+	{"structs", (*suite).structs},
 	{"forms", (*suite).forms},
 	{"limit", (*suite).limit},
 	{"snappy", (*suite).snappy},

@@ -34,3 +34,14 @@ func (s *suite) duels(job string, args ...string) (all []duel, _ error) {
 	}
 	return all, err
 }
+
+// structs times Go structs to a file and back.
+func (s *suite) structs() error {
+	all, err := s.duels("structs")
+	t := newTable("structs", "rows", "work", "chevron", "parquet-go", "over parquet-go")
+	for _, d := range all {
+		t.add(d.Rows, d.Work, number(d.Chevron), number(d.ParquetGo), times(d.ParquetGo/d.Chevron))
+	}
+	t.print()
+	return err
+}

@@ -19,6 +19,8 @@ import (
 // A job fails if the libraries disagree. What it has timed is printed as JSON.
 var jobs = map[string]func(*settings) ([]comparison, error){
 	"lookups": timeLookups,
+	"structs": timeStructs,
+	"exchange": func(s *settings) ([]comparison, error) { return nil, exchange(s) },
 }
 
 // A comparison is the milliseconds that each library takes for the same work.

@@ -20,6 +20,7 @@ import (
 type Source interface {
 	Schema(context.Context, *pqarrow.ReadOptions) (*arrow.Schema, error)
 	NewReader(context.Context, *pqarrow.ReadOptions) (array.RecordReader, error)
+	Take(context.Context, []int64, *pqarrow.ReadOptions) (arrow.Table, error)
 	Aggregate(context.Context, *pqarrow.ReadOptions, ...pqarrow.Aggregate) (pqarrow.Answers, error)
 }
 
@@ -60,6 +61,24 @@ func Read[T any](ctx context.Context, source Source, readOptions *pqarrow.ReadOp
 	}
 	defer reader.Release()
 	return collect[T](ctx, r, reader, count)
+}
+
+// Take returns the rows at some indices, in the order asked and with repeats, as
+// [pqarrow.File.Take] does.
+func Take[T any](ctx context.Context, source Source, indices []int64, readOptions *pqarrow.ReadOptions, options ...Option) ([]T, error) {
+	r, err := newRead[T](readOptions, options)
+	if err == nil {
+		err = r.start(ctx, source)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table, err := source.Take(ctx, indices, &r.options)
+	if err != nil {
+		return nil, err
+	}
+	defer table.Release()
+	return collectTable[T](ctx, r, table)
 }
 
 // Project returns read options that fetch only what T has fields for, down to nested

@@ -3,12 +3,10 @@ package pqstruct
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
 
-	"github.com/chevron/chevron/internal/atomicfile"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/internal/option"
@@ -23,21 +21,17 @@ func WriteFile[T any](ctx context.Context, path string, rows []T, options *pqarr
 	if _, err := SchemaOf[T](); err != nil {
 		return err
 	}
-	file, err := atomicfile.Create(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Abort() }() // the error that led here says more
-	w, err := NewFileWriter[T](ctx, file, options)
-	if err == nil {
+	o := option.ValueOf(options)
+	o.RefuseBadBatches = false // there is only one chance to write them
+	return engine.WriteWhole(path, &o, func(file io.Writer) error {
+		w, err := NewFileWriter[T](ctx, file, &o)
+		if err != nil {
+			return err
+		}
 		defer w.Abort()
 		_ = w.Write(rows...) // Close repeats its error
-		err = w.Close()
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return file.Commit()
+		return w.Close()
+	})
 }
 
 // NewFileWriter starts a file, as pqarrow.NewWriter does, and never closes out. The
@@ -53,7 +47,9 @@ func NewFileWriter[T any](ctx context.Context, out io.Writer, options *pqarrow.W
 	if err != nil {
 		return nil, err
 	}
-	return newWriter[T](ctx, sink, plan, settings{threads: options.Threads, budget: options.Budget}), nil
+	w := newWriter[T](ctx, sink, plan, settings{threads: options.Threads, budget: options.Budget})
+	w.refuses = options.RefuseBadBatches
+	return w, nil
 }
 
 // NewDatasetWriter starts a dataset in a folder, as dataset.NewWriter does. The options
@@ -69,7 +65,9 @@ func NewDatasetWriter[T any](ctx context.Context, folder string, options *datase
 	if err != nil {
 		return nil, err
 	}
-	return newWriter[T](ctx, sink, plan, settings{threads: o.File.Threads, budget: o.File.Budget}), nil
+	w := newWriter[T](ctx, sink, plan, settings{threads: o.File.Threads, budget: o.File.Budget})
+	w.refuses = o.KeepFinished || o.File.RefuseBadBatches
+	return w, nil
 }
 
 var dictionaryTags = map[string]pqarrow.Switch{"dict": pqarrow.On, "plain": pqarrow.Off}

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/pqstruct/internal/bridge"
 )
 
@@ -24,9 +25,15 @@ type Sink interface {
 //
 // The first error sticks: every later call returns it. It also aborts the sink, so that
 // no reader takes what was written for the whole.
+//
+// With RefuseBadBatches or KeepFinished in its options it gathers nothing: the rows of each
+// Write go to the sink as one batch. If one of them cannot be stored, all are refused with
+// a [*pqarrow.BatchError], and the Writer goes on.
 type Writer[T any] struct {
 	sink    Sink
+	plan    *bridge.Plan
 	encoder *bridge.Encoder
+	refuses bool
 	err     error
 }
 
@@ -51,7 +58,7 @@ func NewWriter[T any](ctx context.Context, sink Sink, options ...Option) (*Write
 }
 
 func newWriter[T any](ctx context.Context, sink Sink, plan *bridge.Plan, s settings) *Writer[T] {
-	w := &Writer[T]{sink: sink}
+	w := &Writer[T]{sink: sink, plan: plan}
 	w.encoder = plan.NewEncoder(ctx, s.bridge(), w.emit)
 	return w
 }
@@ -62,11 +69,51 @@ func (w *Writer[T]) Sink() Sink { return w.sink }
 
 // Write copies rows, with all that they refer to, so the caller may change them at once.
 func (w *Writer[T]) Write(rows ...T) error {
+	if w.refuses {
+		return w.offer(rows, w.sink.Write)
+	}
 	return w.step(func() error { return w.encoder.Add(bridge.RowsOf(rows)) })
 }
 
+// WriteAndAck is like Write, and calls ack once the rows are in finished files, as
+// [dataset.Writer.WriteAndAck] does. It needs [NewDatasetWriter] and KeepFinished.
+func (w *Writer[T]) WriteAndAck(rows []T, ack func() error) error {
+	files, ok := w.sink.(*dataset.Writer)
+	if !ok || !w.refuses {
+		return errors.New("WriteAndAck needs a writer from NewDatasetWriter, with KeepFinished")
+	}
+	return w.offer(rows, func(batch arrow.RecordBatch) error { return files.WriteAndAck(batch, ack) })
+}
+
+// offer leaves it to the sink which of its errors stick.
+func (w *Writer[T]) offer(rows []T, write func(arrow.RecordBatch) error) error {
+	if w.err != nil {
+		return w.err
+	}
+	batch, err := w.plan.Batch(bridge.RowsOf(rows))
+	if bad, ok := errors.AsType[*bridge.RowError](err); ok {
+		return &pqarrow.BatchError{Row: bad.Row, Column: bad.Field, Err: bad.Err}
+	}
+	if err != nil {
+		return err
+	}
+	defer batch.Release()
+	return write(batch)
+}
+
+// Roll flushes the writer, and finishes the open files of its dataset, as
+// [dataset.Writer.Roll] does.
+func (w *Writer[T]) Roll() error {
+	files, ok := w.sink.(*dataset.Writer)
+	if !ok {
+		return errors.New("only a writer of a dataset can roll")
+	}
+	_ = w.Flush() // the next step repeats its error
+	return w.step(files.Roll)
+}
+
 // Flush hands the sink the rows that wait for their batch to fill. It ends no row group
-// or file: call it before the sink's own Flush or Roll.
+// or file: call it before the sink's own Flush.
 func (w *Writer[T]) Flush() error { return w.step(w.encoder.Flush) }
 
 // Close flushes the writer and closes the sink. Calling it again returns the same result.

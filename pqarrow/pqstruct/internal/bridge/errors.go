@@ -31,8 +31,18 @@ func (e *valueError) after(slots int) *valueError {
 }
 
 func (e *valueError) inRowsFrom(first int64) error {
-	return fault.At(placeAt(e.field, e.cause), "row %d", first+int64(e.index))
+	return &RowError{first + int64(e.index), e.field, e.cause}
 }
+
+// A RowError is about one value. Field is a path of Go fields, or empty for the row itself.
+type RowError struct {
+	Row   int64
+	Field string
+	Err   error
+}
+
+func (e *RowError) Error() string { return fault.At(placeAt(e.Field, e.Err), "row %d", e.Row).Error() }
+func (e *RowError) Unwrap() error { return e.Err }
 
 func placeAt(field string, err error) error {
 	if field == "" {
