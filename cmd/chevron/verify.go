@@ -19,8 +19,8 @@ func newVerifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify PATH...",
 		Short: "Read everything, and list each fault with its place",
-		Long: `Read every page, and check checksums, counts, offsets, bounds, the page index and
-bloom filters against the data. The exit status is 1 if there is any fault.
+		Long: `Read every page, and check checksums, counts, offsets, bounds, the page index, bloom
+filters and sort orders against the data. The exit status is 1 if there is any fault.
 
 A wrong statistic that reads do not rely on is a note, not a fault. With
 --trust-statistics all, reads would rely on it.`,

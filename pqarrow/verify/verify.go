@@ -2,7 +2,7 @@
 // itself to what it contains. It imports pqarrow and the packages under it.
 //
 // Start at [File]. Each chunk is checked page by page, and each row group is then
-// read as Arrow, which checks what only types and siblings can show.
+// read as Arrow, which checks what only types and siblings can show, and its sort order.
 package verify
 
 import (
@@ -52,6 +52,7 @@ func (c Check) File(ctx context.Context, f *pqarrow.File, src io.ReaderAt) error
 	}
 	v.checkOverlaps()
 	v.checkArrays(sound, v.fieldsWithout(nil))
+	v.checkOrders(sound)
 	return v.err
 }
 

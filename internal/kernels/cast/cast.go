@@ -25,3 +25,6 @@ func Size[T any]() int {
 	var value T
 	return int(unsafe.Sizeof(value))
 }
+
+// ReadOnlyBytes views text as bytes, which must not be changed.
+func ReadOnlyBytes(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
