@@ -21,13 +21,16 @@ type conversion struct {
 	write writeFlags
 	to    target
 	quiet bool
+
+	sortBy []pqarrow.SortKey
+	memory int64
 }
 
 func newConvertCommand() *cobra.Command {
 	var c conversion
 	cmd := &cobra.Command{
 		Use:   "convert IN... OUT",
-		Short: "Convert, merge, filter or partition files",
+		Short: "Convert, merge, filter, sort or partition files",
 		Long: `Write the rows of the inputs to OUT. Its extension gives the format: .parquet, .arrow
 or .feather (an IPC file), or .arrows (an IPC stream). It may also be a folder of
 Parquet files, an s3 URL, or - for standard output.
@@ -36,6 +39,7 @@ A failure or Ctrl-C leaves OUT as it was, except with --journal. No input is eve
 		Example: `  chevron convert trips.parquet trips.arrow
   chevron convert jan.parquet feb.parquet all.parquet --codec zstd --bloom trip_id
   chevron convert trips.parquet trips/ --partition-by year --where 'fare > 0'
+  chevron convert trips/ sorted.parquet --sort-by city,fare:desc --memory 256MiB
   chevron convert plain.parquet secret.parquet --keys keys.json --footer-key main`,
 		Args: needs(2, "an input and an output"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -43,6 +47,7 @@ A failure or Ctrl-C leaves OUT as it was, except with --journal. No input is eve
 		},
 	}
 	c.to.register(cmd)
+	c.registerSorting(cmd)
 	cmd.Flags().BoolVarP(&c.quiet, "quiet", "q", false, "show no progress on a terminal")
 	dropUnusedFlag(cmd, &c.write.options.DropUnusedEntries)
 	c.write.register(cmd)
@@ -63,6 +68,12 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 	if c.to.inPlace && (c.to.folder || !c.to.isLocal()) {
 		return usagef("--journal is for one local file")
 	}
+	if c.sortBy != nil && c.write.options.SortedBy != nil {
+		return usagef("--sort-by records the order itself: leave out --sorted-by")
+	}
+	if err := c.shareBudget(); err != nil {
+		return err
+	}
 	if c.write.options.TotalOrder {
 		fmt.Fprintln(cmd.ErrOrStderr(), totalOrderWarning)
 	}
@@ -76,7 +87,7 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 		if err := c.to.spare(ctx, all); err != nil {
 			return err
 		}
-		source, err := c.read.rows(ctx, all)
+		source, err := c.rows(ctx, all)
 		if err != nil {
 			return err
 		}
@@ -95,6 +106,13 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}
 	return errInterrupted
+}
+
+func (c *conversion) rows(ctx context.Context, all *inputs) (*rows, error) {
+	if c.sortBy != nil {
+		return c.sortedRows(ctx, all)
+	}
+	return c.read.rows(ctx, all)
 }
 
 func (c *conversion) writeFolder(ctx context.Context, source *rows) (err error) {

@@ -111,9 +111,7 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 		return nil
 	})
 	listFlag(cmd, "sorted-by", "a,b:desc", "record, unchecked, that the rows are in this order", func(item string) error {
-		column, nullsFirst := strings.CutSuffix(item, ":nulls-first")
-		column, descending := strings.CutSuffix(strings.TrimSuffix(column, ":asc"), ":desc")
-		o.SortedBy = append(o.SortedBy, pqarrow.SortKey{Column: unquote(column), Descending: descending, NullsFirst: nullsFirst})
+		o.SortedBy = append(o.SortedBy, parseSortKey(item))
 		return nil
 	})
 	o.Metadata = map[string]string{}

@@ -33,6 +33,7 @@ type inputs struct {
 	closers []io.Closer
 	// needed names the columns that the command returns or tests. Nil is all of them.
 	needed []string
+	budget *pqarrow.Budget // for staging; may be nil
 }
 
 // withInputs finds the paths, for the length of a call.

@@ -93,6 +93,7 @@ func (f *readFlags) scan(ctx context.Context, cmd *cobra.Command, paths []string
 		if f.read.Columns != nil {
 			all.needed = append(slices.Clone(f.read.Columns), f.read.Filter.Columns()...)
 		}
+		all.budget = f.read.Budget
 		return use(all)
 	})
 	if !f.stats || err != nil && !errors.Is(err, errClosedPipe) {
@@ -180,16 +181,21 @@ func (f *readFlags) datasetRows(ctx context.Context, all *inputs, d *dataset.Dat
 	}
 	source := all.rowsFrom(reader)
 	source.whole = o.Filter.IsZero() && o.Offset == 0 && o.Limit == 0
-	if o.Filter.IsZero() {
-		source.count = func() int64 {
-			n, _ := d.NumRows(ctx) // the read meets the same error
-			return rowsInWindow(n, o.Offset, o.Limit)
-		}
-	}
+	source.count = counter(ctx, d, &o)
 	if f.noRows {
 		source.next = func() (arrow.RecordBatch, error) { return nil, io.EOF }
 	}
 	return source, nil
+}
+
+// counter returns the count of [rows] for a read.
+func counter(ctx context.Context, d *dataset.Dataset, o *pqarrow.ReadOptions) func() int64 {
+	return func() (n int64) {
+		if o.Filter.IsZero() {
+			n, _ = d.NumRows(ctx) // the read meets the same error
+		}
+		return rowsInWindow(n, o.Offset, o.Limit)
+	}
 }
 
 // rowsFrom takes over a reader.

@@ -74,7 +74,7 @@ func (all *inputs) stage(ctx context.Context, in input) (store.Store, error) {
 	}
 	source.blankAllBut(all.needed)
 	return all.spool(func(sink io.Writer) error {
-		w, err := pqarrow.NewWriter(ctx, sink, source.schema, &pqarrow.WriteOptions{Codec: codecs.Uncompressed, SkipChecksums: true})
+		w, err := pqarrow.NewWriter(ctx, sink, source.schema, &pqarrow.WriteOptions{Codec: codecs.Uncompressed, SkipChecksums: true, Budget: all.budget})
 		if err != nil {
 			return fmt.Errorf("%s: %w", in, err)
 		}
