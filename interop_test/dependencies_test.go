@@ -33,7 +33,7 @@ var (
 		pqarrow/internal/read/assemble pqarrow/internal/read/prune pqarrow/internal/read/scan pqarrow/internal/read/query
 		pqarrow/internal/write/journal pqarrow/internal/write/shred pqarrow/internal/write/encode
 		pqarrow
-		pqarrow/verify pqarrow/dataset pqarrow/diff pqarrow/sorter
+		pqarrow/verify pqarrow/dataset pqarrow/diff pqarrow/sorter pqarrow/rewrite
 		pqarrow/pqstruct/internal/tags pqarrow/pqstruct/internal/bridge pqarrow/pqstruct`)
 	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store`)
 	service      = strings.Fields(`pqarrow/pqflight`)

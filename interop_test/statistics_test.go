@@ -18,6 +18,7 @@ import (
 	"github.com/chevron/chevron/internal/createdby"
 	"github.com/chevron/chevron/interop_test/internal/peer"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/rewrite"
 	"github.com/chevron/chevron/pqarrow/verify"
 	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
@@ -52,6 +53,7 @@ func TestStatisticsConformance(t *testing.T) {
 				}
 				t.Run("as an unknown writer", func(t *testing.T) { trustedStatisticsAreRight(t, anonymous, data) })
 				sameAnswers(t, openUnder(t, data, stats.TrustNone), proven)
+				t.Run("rewritten", func(t *testing.T) { rewritten(t, rewrite.Options{}, out) })
 			})
 		}
 	}

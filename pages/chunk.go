@@ -100,6 +100,16 @@ func (c *Chunk) DictionaryRange() Range {
 	return Range{}
 }
 
+// DataPages returns how many the metadata counts, or 0 if it does not.
+func (c *Chunk) DataPages() (count int64) {
+	for _, s := range c.EncodingStats {
+		if s.PageType != format.DictionaryPage {
+			count += int64(s.Count)
+		}
+	}
+	return count
+}
+
 // Encrypted reports whether the chunk's pages are encrypted.
 func (c *Chunk) Encrypted() bool { return c.cipher != nil }
 

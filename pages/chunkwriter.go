@@ -106,8 +106,12 @@ func (c *ChunkWriter) WriteDictionary(plain []byte, entries int) error {
 	if err := c.seal(sealed, &header, nil, plain); err != nil {
 		return err
 	}
-	c.dictionary, c.size, c.memory = sealed, c.size+int64(sealed.Size()), c.memory+sealed.memory()
+	c.setDictionary(sealed)
 	return nil
+}
+
+func (c *ChunkWriter) setDictionary(sealed *SealedPage) {
+	c.dictionary, c.size, c.memory = sealed, c.size+int64(sealed.Size()), c.memory+sealed.memory()
 }
 
 // Size returns the stored bytes of the pages so far, before any encryption.
@@ -118,6 +122,9 @@ func (c *ChunkWriter) InUse() int64 { return c.memory }
 
 // Rows returns the rows in the pages so far.
 func (c *ChunkWriter) Rows() int64 { return c.rows }
+
+// Values returns the levels in the pages so far, so nulls too.
+func (c *ChunkWriter) Values() int64 { return c.values }
 
 // metadata describes the pages, but for their offsets and sizes.
 func (c *ChunkWriter) metadata() (format.ColumnMetaData, error) {
@@ -131,6 +138,9 @@ func (c *ChunkWriter) metadata() (format.ColumnMetaData, error) {
 	for _, p := range c.pages {
 		if p.encoding.IsDictionary() && c.dictionary == nil {
 			return m, errors.New("the chunk has dictionary indices, but no dictionary")
+		}
+		if p.bitPacked {
+			m.Encodings = append(m.Encodings, format.BitPacked)
 		}
 		countPage(&m, p)
 	}

@@ -22,6 +22,7 @@ type keyring struct {
 	given          Decryption
 	footerMetadata []byte
 	prefixMissing  bool
+	parameters     format.AESParameters
 
 	mu   sync.Mutex
 	keys map[string]*crypt.Key // by key metadata
@@ -39,6 +40,7 @@ func newKeyring(algorithm *format.EncryptionAlgorithm, footerMetadata []byte, gi
 	if !parameters.Set {
 		return nil, fault.Unsupported("the file's encryption algorithm is not supported")
 	}
+	k.parameters = parameters.Value
 	stored, supplied := parameters.Value.AADPrefix, k.given.AADPrefix
 	prefix := stored
 	if parameters.Value.SupplyAADPrefix.Value && len(stored) == 0 {
@@ -58,13 +60,17 @@ func (k *keyring) columnKey(leaf *format.Node, how *format.ColumnCryptoMetaData)
 	case how.WithFooterKey:
 		return k.footerKey()
 	case how.WithColumnKey.Set:
-		var secret []byte
-		for field := leaf; secret == nil && field.Parent != nil; field = field.Parent {
-			secret = k.given.Columns[field.String()]
-		}
-		return k.key(how.WithColumnKey.Value.KeyMetadata, secret)
+		return k.key(how.WithColumnKey.Value.KeyMetadata, k.givenFor(leaf))
 	}
 	return nil, fault.Unsupported("the chunk is encrypted in a way that is not supported")
+}
+
+// givenFor returns the secret that was given for a leaf's path, or nil.
+func (k *keyring) givenFor(leaf *format.Node) (secret []byte) {
+	for field := leaf; secret == nil && field.Parent != nil; field = field.Parent {
+		secret = k.given.Columns[field.String()]
+	}
+	return secret
 }
 
 // key returns the key with the given secret, or else the one that Keys finds.

@@ -61,23 +61,9 @@ func (r *Reader) load() error {
 			return p.splitLevels(r.chunk.Leaf, nil)
 		}
 	}
-	body, err := r.readBody()
+	body, levels, err := r.compressedBody()
 	if err != nil {
 		return err
-	}
-	if stored := p.Header.CRC; stored.Set && !r.chunk.file.options.SkipChecksums {
-		if sum := crc32.ChecksumIEEE(body); sum != uint32(stored.Value) {
-			return fault.Checksum("checksum mismatch: the header says %08x, the bytes give %08x", uint32(stored.Value), sum)
-		}
-	}
-	if r.chunk.cipher != nil {
-		if body, err = r.decryptBody(body); err != nil {
-			return err
-		}
-	}
-	levels := p.levelBytes()
-	if levels > len(body) {
-		return fault.Format("the header claims %d bytes of levels in a page of %d", levels, len(body))
 	}
 	p.Values, err = r.inflate(body[levels:], int(p.Header.UncompressedPageSize)-levels)
 	if err != nil {
@@ -85,6 +71,30 @@ func (r *Reader) load() error {
 	}
 	r.uses.stored = !r.uses.inflated || levels > 0
 	return p.splitLevels(r.chunk.Leaf, body[:levels])
+}
+
+// compressedBody returns the current page's, verified and decrypted, and how many of its
+// first bytes are levels that are not compressed.
+func (r *Reader) compressedBody() (body []byte, levels int, err error) {
+	p := &r.page
+	body, err = r.readBody()
+	if err != nil {
+		return nil, 0, err
+	}
+	if stored := p.Header.CRC; stored.Set && !r.chunk.file.options.SkipChecksums {
+		if sum := crc32.ChecksumIEEE(body); sum != uint32(stored.Value) {
+			return nil, 0, fault.Checksum("checksum mismatch: the header says %08x, the bytes give %08x", uint32(stored.Value), sum)
+		}
+	}
+	if r.chunk.cipher != nil {
+		if body, err = r.decryptBody(body); err != nil {
+			return nil, 0, err
+		}
+	}
+	if levels = p.levelBytes(); levels > len(body) {
+		return nil, 0, fault.Format("the header claims %d bytes of levels in a page of %d", levels, len(body))
+	}
+	return body, levels, nil
 }
 
 // readBody reads the next header along with the body, to save a read.

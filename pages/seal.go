@@ -41,6 +41,8 @@ type SealedPage struct {
 	encoding format.Encoding
 	values   int
 	rows     int
+	// bitPacked says that the levels are, as in some pages that are copied.
+	bitPacked bool
 }
 
 // Size returns the page's bytes, with its header.
@@ -106,8 +108,7 @@ func (c *ChunkWriter) sealV2(sealed *SealedPage, page *DataPage) error {
 	return c.seal(sealed, &header, append(append(levels.data, page.Rep...), page.Def...), page.Values)
 }
 
-// seal stores a body of raw followed by the compressed rest, and puts the header
-// right before it, so that the page reaches the sink in one piece.
+// seal stores a body of raw followed by the compressed rest.
 func (c *ChunkWriter) seal(sealed *SealedPage, header *format.PageHeader, raw, rest []byte) error {
 	rawSize := len(raw) + len(rest)
 	if rawSize > maxBody {
@@ -122,14 +123,19 @@ func (c *ChunkWriter) seal(sealed *SealedPage, header *format.PageHeader, raw, r
 		return errLargePage(len(body))
 	}
 	header.UncompressedPageSize, header.CompressedPageSize = int32(rawSize), int32(len(body))
-	if !c.options.SkipChecksums {
+	if !c.options.SkipChecksums || header.CRC.Set {
 		header.CRC = format.Some(int32(crc32.ChecksumIEEE(body)))
 	}
+	c.frame(sealed, header, b)
+	return nil
+}
+
+// frame puts the header right before its body, so that the page reaches the sink in one piece.
+func (c *ChunkWriter) frame(sealed *SealedPage, header *format.PageHeader, b *buffer) {
 	encoded := format.Append(b.data[:0:headerRoom], header)
 	sealed.owner, sealed.buffer, sealed.kind = c, b, header.Type
-	sealed.start, sealed.rawSize = headerRoom-len(encoded), rawSize
+	sealed.start, sealed.rawSize = headerRoom-len(encoded), int(header.UncompressedPageSize)
 	copy(b.data[sealed.start:], encoded)
-	return nil
 }
 
 func (c *ChunkWriter) compress(raw, rest []byte) (_ *buffer, err error) {

@@ -31,6 +31,7 @@ type ChunkInfo struct {
 
 // A writtenChunk waits for the end of its row group, where its bloom filter goes.
 type writtenChunk struct {
+	of          *ChunkWriter
 	entry       format.ColumnChunk // its index offsets count from the start of their kind
 	start, rows int64
 	bloom       []byte
@@ -41,43 +42,48 @@ type writtenChunk struct {
 // leaves the ChunkWriter empty, ready for the leaf's next chunk, and keeps
 // nothing of it or of info, which may be nil.
 func (w *Writer) WriteChunk(chunk *ChunkWriter, info *ChunkInfo) error {
+	info = cmp.Or(info, &ChunkInfo{})
+	return w.stepInChunk(chunk, info, func() error { return w.writeChunk(chunk, info) })
+}
+
+// WritePages writes the pages that the next leaf's chunk has so far, and frees their memory.
+// Its dictionary must be among the first. [Writer.WriteChunk] still ends the chunk.
+func (w *Writer) WritePages(chunk *ChunkWriter) error {
+	return w.stepInChunk(chunk, &ChunkInfo{}, func() error { return w.writePages(chunk) })
+}
+
+func (w *Writer) stepInChunk(chunk *ChunkWriter, info *ChunkInfo, call func() error) error {
 	return w.step(func() error {
 		if len(w.open) == len(w.schema.Leaves) {
 			return errors.New("the row group has all its chunks: call EndRowGroup")
 		}
 		leaf := w.schema.Leaves[len(w.open)]
-		if err := w.writeChunk(leaf, chunk, cmp.Or(info, &ChunkInfo{})); err != nil {
-			return fault.At(err, "row group %d, column %q", len(w.footer.RowGroups), leaf)
+		err := checkChunk(leaf, chunk, info)
+		if err == nil {
+			err = call()
 		}
-		chunk.clear()
-		return nil
+		return fault.At(err, "row group %d, column %q", len(w.footer.RowGroups), leaf)
 	})
 }
 
-func (w *Writer) writeChunk(leaf *format.Node, chunk *ChunkWriter, info *ChunkInfo) error {
-	if err := checkChunk(leaf, chunk, info); err != nil {
-		return err
+func (w *Writer) writeChunk(chunk *ChunkWriter, info *ChunkInfo) error {
+	described, err := chunk.metadata()
+	if err == nil {
+		err = w.writePages(chunk)
 	}
-	m, err := chunk.metadata()
 	if err != nil {
 		return err
 	}
-	info.copyTo(&m)
-	written := writtenChunk{start: w.out.offset, rows: chunk.rows, bloom: bytes.Clone(info.Bloom)}
-	if w.encryptor != nil {
-		written.cipher, err = w.encryptor.cipher(len(w.footer.RowGroups), leaf.Column)
-		if err != nil {
-			return err
-		}
-	}
-	if err := w.writePages(chunk, &m, written.cipher); err != nil {
-		return err
-	}
-	written.entry.MetaData = format.Some(m)
+	written, m := w.begun, &w.begun.entry.MetaData.Value
+	described.DictionaryPageOffset, described.DataPageOffset = m.DictionaryPageOffset, m.DataPageOffset
+	described.TotalCompressedSize, described.TotalUncompressedSize = m.TotalCompressedSize, m.TotalUncompressedSize
+	info.copyTo(&described)
+	written.entry.MetaData, written.bloom = format.Some(described), bytes.Clone(info.Bloom)
 	if !info.SkipPageIndex && len(chunk.pages) > 0 {
-		err = w.keepPageIndex(&written, info)
+		err = w.keepPageIndex(written, info)
 	}
-	w.open = append(w.open, written)
+	w.open, w.begun = append(w.open, *written), nil
+	chunk.clear()
 	return err
 }
 
@@ -113,25 +119,42 @@ func (info *ChunkInfo) copyTo(m *format.ColumnMetaData) {
 	m.KeyValueMetadata = append(m.KeyValueMetadata, info.KeyValueMetadata...)
 }
 
-// writePages sets the metadata's offsets and sizes, and w.locations.
-func (w *Writer) writePages(chunk *ChunkWriter, m *format.ColumnMetaData, cipher *crypt.ChunkCipher) error {
-	if chunk.dictionary != nil {
-		m.DictionaryPageOffset = format.Some(w.out.offset)
-		if err := w.writePage(chunk.dictionary, 0, m, cipher); err != nil {
+// writePages writes those that have not been, and notes their places in w.begun and w.locations.
+func (w *Writer) writePages(chunk *ChunkWriter) error {
+	if w.begun == nil {
+		if err := w.beginChunk(chunk); err != nil {
 			return err
 		}
 	}
-	m.DataPageOffset, w.locations = w.out.offset, w.locations[:0]
-	var row int64
-	for i, page := range chunk.pages {
+	written, m := w.begun, &w.begun.entry.MetaData.Value
+	if written.of != chunk || m.DictionaryPageOffset.Set != (chunk.dictionary != nil) || len(chunk.pages) < len(w.locations) {
+		return errors.New("the chunk is not the one whose first pages were written, or its dictionary came after them")
+	}
+	for _, page := range chunk.pages[len(w.locations):] {
 		start := w.out.offset
-		if err := w.writePage(page, i, m, cipher); err != nil {
+		if err := w.writePage(page, len(w.locations), m, written.cipher); err != nil {
 			return err
 		}
-		w.locations = append(w.locations, format.PageLocation{Offset: start, CompressedPageSize: int32(w.out.offset - start), FirstRowIndex: row})
-		row += int64(page.rows)
+		w.locations = append(w.locations, format.PageLocation{Offset: start, CompressedPageSize: int32(w.out.offset - start), FirstRowIndex: written.rows})
+		written.rows += int64(page.rows)
+		chunk.memory -= int64(cap(page.buffer.data))
+		page.buffer.release()
 	}
 	return nil
+}
+
+func (w *Writer) beginChunk(chunk *ChunkWriter) (err error) {
+	w.begun, w.locations = &writtenChunk{of: chunk, start: w.out.offset}, w.locations[:0]
+	m := &w.begun.entry.MetaData.Value
+	if w.encryptor != nil {
+		w.begun.cipher, err = w.encryptor.cipher(len(w.footer.RowGroups), chunk.leaf.Column)
+	}
+	if chunk.dictionary != nil && err == nil {
+		m.DictionaryPageOffset = format.Some(w.out.offset)
+		err = w.writePage(chunk.dictionary, 0, m, w.begun.cipher)
+	}
+	m.DataPageOffset = w.out.offset
+	return err
 }
 
 func (w *Writer) writePage(page *SealedPage, ordinal int, m *format.ColumnMetaData, cipher *crypt.ChunkCipher) (err error) {

@@ -39,7 +39,8 @@ type Writer struct {
 
 	unbounded map[int]bool // the leaves given to OmitBounds
 
-	open []writtenChunk // the chunks of the unfinished row group
+	open  []writtenChunk // the chunks of the unfinished row group
+	begun *writtenChunk  // the one after those, if some of its pages are written
 	// The page index waits, encoded, for its place before the footer.
 	columnIndexes, offsetIndexes []byte
 
@@ -124,7 +125,7 @@ func (w *Writer) Flush() error {
 // Pad writes n zeros between row groups, so that the next can start on a block boundary.
 func (w *Writer) Pad(n int64) error {
 	return w.step(func() error {
-		if n < 0 || len(w.open) > 0 {
+		if n < 0 || len(w.open) > 0 || w.begun != nil {
 			return fmt.Errorf("cannot pad %d bytes after %d chunks of a row group", n, len(w.open))
 		}
 		zeros := make([]byte, min(n, gatherSize))
@@ -213,7 +214,7 @@ func (w *Writer) Close(metadata []format.KeyValue) error {
 		return w.out.err
 	}
 	err := w.step(func() error {
-		if len(w.open) > 0 {
+		if len(w.open) > 0 || w.begun != nil {
 			return fmt.Errorf("the file ends after %d chunks of an unfinished row group", len(w.open))
 		}
 		if len(metadata) > 0 {

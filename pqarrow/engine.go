@@ -11,6 +11,9 @@ import (
 	"github.com/chevron/chevron/pqarrow/internal/friend"
 	"github.com/chevron/chevron/pqarrow/internal/option"
 	"github.com/chevron/chevron/pqarrow/internal/read/query"
+	"github.com/chevron/chevron/pqarrow/internal/write/encode"
+	"github.com/chevron/chevron/pqarrow/internal/write/shred"
+	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // engineKey, which a [File] embeds, leads packages dataset and pqflight to the engine.
@@ -71,3 +74,16 @@ func (engine) NewChecker(s *arrow.Schema, options *WriteOptions) (check func(arr
 	c := newBatchChecker(s, plan.columns)
 	return c.Check, c.Release, nil
 }
+
+// LeafColumn returns how a leaf is written under some options, or what is wrong with them.
+func (engine) LeafColumn(leaf *shred.Column, o *WriteOptions, c ColumnOptions) (*encode.Column, error) {
+	return o.column(leaf, c), c.check(leaf.Leaf)
+}
+
+// FooterKeys returns what gives the key-value metadata of a file, once its rows are known.
+func (engine) FooterKeys(declared *arrow.Schema, o *WriteOptions) (func(rows int64) ([]format.KeyValue, error), error) {
+	keys := new(footerKeys)
+	return keys.finish, keys.start(declared, o)
+}
+
+func (engine) CreatedBy() string { return createdBy() }

@@ -134,18 +134,7 @@ func (c *conversion) writeFolder(ctx context.Context, source *rows) (err error) 
 }
 
 func (c *conversion) writeFile(ctx context.Context, source *rows) error {
-	upload, err := c.to.create(ctx)
-	if err != nil {
-		return err
-	}
-	if err = c.encode(ctx, upload, source); err == nil {
-		// Ctrl-C also ends a process that feeds us, so that its stream looks complete.
-		err = ctx.Err()
-	}
-	if err != nil {
-		return errors.Join(err, upload.Abort())
-	}
-	return upload.Commit()
+	return c.to.writeWhole(ctx, func(sink io.Writer) error { return c.encode(ctx, sink, source) })
 }
 
 func (c *conversion) encode(ctx context.Context, sink io.Writer, source *rows) error {

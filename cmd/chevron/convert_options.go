@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/chevron/chevron/codecs"
-	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -37,10 +36,7 @@ type writeFlags struct {
 	bloom                      []string
 	bloomRate                  float64
 	noDictionary, noStatistics bool
-
-	encryption pages.Encryption
-	footerKey  string
-	columnKeys map[string]string
+	encryption                 encryptionFlags
 }
 
 func (f *writeFlags) register(cmd *cobra.Command) {
@@ -49,7 +45,7 @@ func (f *writeFlags) register(cmd *cobra.Command) {
 	f.registerEncoding(cmd)
 	f.registerLayout(cmd)
 	f.registerFooter(cmd)
-	f.registerEncryption(cmd)
+	f.encryption.register(cmd)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		if !earlier[flag.Name] {
 			f.names = append(f.names, flag.Name)
@@ -102,27 +98,12 @@ func (f *writeFlags) registerLayout(cmd *cobra.Command) {
 
 func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
-	namesFlag(cmd, &f.bloom, "bloom", "write bloom filters for these columns")
-	funcFlag(cmd, "bloom-rate", "RATE", "their rate of false positives (default 0.01)", func(text string) (err error) {
-		f.bloomRate, err = strconv.ParseFloat(text, 64)
-		if err != nil || !(f.bloomRate > 0 && f.bloomRate < 1) {
-			return errors.New("expected a number between 0 and 1")
-		}
-		return nil
-	})
+	bloomFlags(cmd, &f.bloom, &f.bloomRate)
 	listFlag(cmd, "sorted-by", "a,b:desc", "record, unchecked, that the rows are in this order", func(item string) error {
 		o.SortedBy = append(o.SortedBy, parseSortKey(item))
 		return nil
 	})
-	o.Metadata = map[string]string{}
-	funcFlag(cmd, "metadata", "KEY=VALUE", "add to the file's metadata; can be repeated", func(text string) error {
-		key, value, ok := strings.Cut(text, "=")
-		o.Metadata[key] = value
-		if !ok {
-			return errors.New("expected KEY=VALUE")
-		}
-		return nil
-	})
+	metadataFlag(cmd, &o.Metadata)
 	flags.StringVar(&o.CreatedBy, "created-by", "", "`TEXT` that names the writer in the footer")
 	sizeFlag(cmd, &o.BoundBytes, "bound-bytes", "shorten the bounds of text and bytes to this (default 64)")
 	flags.BoolVar(&o.TotalOrder, "total-order", false, "bound floats in IEEE 754 total order, and INT96 at all; not every reader copes")
@@ -132,34 +113,16 @@ func (f *writeFlags) registerFooter(cmd *cobra.Command) {
 	flags.BoolVar(&o.SkipArrowSchema, "no-arrow-schema", false, "store no Arrow types")
 }
 
-func (f *writeFlags) registerEncryption(cmd *cobra.Command) {
-	flags, e := cmd.Flags(), &f.encryption
-	flags.StringVar(&f.footerKey, "footer-key", "", "encrypt with the key of this `NAME` in --keys")
-	f.columnKeys = map[string]string{}
-	pairsFlag(cmd, "column-key", "a=NAME", "encrypt ONLY these columns, each with its key", func(column, name string) error {
-		f.columnKeys[column] = name
-		return nil
-	})
-	flags.BoolVar(&e.PlaintextFooter, "plaintext-footer", false, "sign the footer, and leave it readable")
-	flags.BoolVar(&e.CTR, "ctr", false, "use AES_GCM_CTR_V1, which does not authenticate pages")
-	flags.BoolVar(&e.OmitAADPrefix, "omit-aad-prefix", false, "keep the key file's aad_prefix out of the output")
-}
-
 // settle completes the options, and refuses those that would be passed over.
-func (f *writeFlags) settle(cmd *cobra.Command, format fileFormat, read *readFlags) error {
+func (f *writeFlags) settle(cmd *cobra.Command, format fileFormat, read *readFlags) (err error) {
 	given, o := cmd.Flags().Changed, &f.options
 	for _, name := range f.names {
 		if format != parquetFile && given(name) {
 			return usagef("--%s is for Parquet output, and this is Arrow", name)
 		}
 	}
-	for _, rule := range [][2]string{
-		{"bloom-rate", "bloom"}, {"footer-key", "keys"}, {"column-key", "footer-key"},
-		{"plaintext-footer", "footer-key"}, {"ctr", "footer-key"}, {"omit-aad-prefix", "footer-key"},
-	} {
-		if given(rule[0]) && !given(rule[1]) {
-			return usagef("--%s needs --%s", rule[0], rule[1])
-		}
+	if err := checkNeeds(cmd, [2]string{"bloom-rate", "bloom"}); err != nil {
+		return err
 	}
 	if f.noDictionary {
 		o.Dictionary = pqarrow.Off
@@ -174,13 +137,8 @@ func (f *writeFlags) settle(cmd *cobra.Command, format fileFormat, read *readFla
 	for _, column := range f.bloom {
 		f.change(column, func(c *pqarrow.ColumnOptions) { c.Bloom, c.BloomRate = pqarrow.On, f.bloomRate })
 	}
-	if !given("footer-key") {
-		return nil
-	}
-	if _, err := read.open.options(); err != nil {
-		return err
-	}
-	return f.encrypt(read.open.keys)
+	o.Encryption, err = f.encryption.settle(cmd, &read.open)
+	return err
 }
 
 // checkWithoutColumns finds the options that are wrong for any input.
@@ -193,18 +151,25 @@ func checkWithoutColumns(ctx context.Context, options pqarrow.WriteOptions) erro
 	return err
 }
 
-func (f *writeFlags) encrypt(keys *keyFile) (err error) {
-	if keys == nil {
-		return usagef("--keys is empty")
-	}
-	e := &f.encryption
-	f.options.Encryption, e.AADPrefix, e.Columns = e, keys.aadPrefix, map[string]pages.Key{}
-	for column, name := range f.columnKeys {
-		e.Columns[column], err = keys.key(name)
-		if err != nil {
-			return err
+func bloomFlags(cmd *cobra.Command, columns *[]string, rate *float64) {
+	namesFlag(cmd, columns, "bloom", "write bloom filters for these columns")
+	funcFlag(cmd, "bloom-rate", "RATE", "their rate of false positives (default 0.01)", func(text string) (err error) {
+		*rate, err = strconv.ParseFloat(text, 64)
+		if err != nil || !(*rate > 0 && *rate < 1) {
+			return errors.New("expected a number between 0 and 1")
 		}
-	}
-	e.Footer, err = keys.key(f.footerKey)
-	return err
+		return nil
+	})
+}
+
+func metadataFlag(cmd *cobra.Command, metadata *map[string]string) {
+	*metadata = map[string]string{}
+	funcFlag(cmd, "metadata", "KEY=VALUE", "add to the file's metadata; can be repeated", func(text string) error {
+		key, value, ok := strings.Cut(text, "=")
+		(*metadata)[key] = value
+		if !ok {
+			return errors.New("expected KEY=VALUE")
+		}
+		return nil
+	})
 }

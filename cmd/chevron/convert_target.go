@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -167,6 +168,22 @@ func (in input) isSame(other input) bool {
 		return in.origin == other.origin && in.key == other.key
 	}
 	return in.info != nil && other.info != nil && os.SameFile(in.info, other.info)
+}
+
+// writeWhole has a function fill the one file, which appears only if that succeeds.
+func (t *target) writeWhole(ctx context.Context, write func(io.Writer) error) error {
+	upload, err := t.create(ctx)
+	if err != nil {
+		return err
+	}
+	if err = write(upload); err == nil {
+		// Ctrl-C also ends a process that feeds us, so that its stream looks complete.
+		err = ctx.Err()
+	}
+	if err != nil {
+		return errors.Join(err, upload.Abort())
+	}
+	return upload.Commit()
 }
 
 func (t *target) create(ctx context.Context) (store.Upload, error) {

@@ -66,6 +66,8 @@ func complain(cmd *cobra.Command, err error) int {
 var flagsFor = map[fault.Option]string{
 	"WriteOptions.Existing": "--append or --overwrite",
 	"WriteOptions.Columns":  "--bloom, --encoding or --column-codec",
+	"Options.ColumnCodecs":  "--column-codec",
+	"Options.Encryption":    "--footer-key",
 }
 
 // describe names flags where the library's error names the options behind them.

@@ -154,3 +154,13 @@ func unquote(name string) string {
 	}
 	return strings.ReplaceAll(name[1:len(name)-1], `""`, `"`)
 }
+
+// checkNeeds refuses the first flag of a pair without the second.
+func checkNeeds(cmd *cobra.Command, pairs ...[2]string) error {
+	for _, pair := range pairs {
+		if given := cmd.Flags().Changed; given(pair[0]) && !given(pair[1]) {
+			return usagef("--%s needs --%s", pair[0], pair[1])
+		}
+	}
+	return nil
+}

@@ -59,7 +59,7 @@ A PATH is a file, a directory, a glob, an http(s) or s3 URL, or - for standard i
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newCatCommand(), newConvertCommand(), newAggCommand(), newDiffCommand(), newSchemaCommand(),
+	root.AddCommand(newCatCommand(), newConvertCommand(), newRewriteCommand(), newAggCommand(), newDiffCommand(), newSchemaCommand(),
 		newMetaCommand(), newPagesCommand(), newVerifyCommand(), newRecoverCommand(), newServeCommand())
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false

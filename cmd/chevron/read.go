@@ -49,11 +49,7 @@ func (f *readFlags) registerColumns(cmd *cobra.Command) {
 
 // register adds the flags of every command that scans.
 func (f *readFlags) register(cmd *cobra.Command) {
-	funcFlag(cmd, "where", "EXPR", `only the rows that pass: "fare > 10 and city = 'Oslo'"`, func(text string) error {
-		filter, err := pqarrow.ParseFilter(text)
-		f.read.Filter = f.read.Filter.And(filter)
-		return err
-	})
+	whereFlag(cmd, &f.read.Filter)
 	cmd.Flags().BoolVar(&f.stats, "stats", false, "print what was read, as JSON on standard error")
 	cmd.Flags().BoolVar(&f.read.IgnoreCase, "ignore-case", false, "match column names in any case")
 	countFlag(cmd, &f.read.Threads, "threads", "use at most N threads (default: one for each core)")
@@ -66,6 +62,14 @@ func (f *readFlags) registerDataset(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.dataset.FileColumn, "file-column", "", "add a column of this `NAME` with each row's file")
 	cmd.Flags().BoolVar(&f.dataset.NoPartitions, "no-partitions", false, "make no columns of folders named key=value")
 	cmd.Flags().BoolVar(&f.dataset.ByFieldID, "by-field-id", false, "match the columns of several files by id, not by name")
+}
+
+func whereFlag(cmd *cobra.Command, all *pqarrow.Filter) {
+	funcFlag(cmd, "where", "EXPR", `only the rows that pass: "fare > 10 and city = 'Oslo'"`, func(text string) error {
+		filter, err := pqarrow.ParseFilter(text)
+		*all = all.And(filter)
+		return err
+	})
 }
 
 func dictionariesFlag(cmd *cobra.Command, mode *pqarrow.DictionaryMode) {

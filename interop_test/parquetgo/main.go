@@ -18,8 +18,8 @@ import (
 
 // A job fails if the libraries disagree. What it has timed is printed as JSON.
 var jobs = map[string]func(*settings) ([]comparison, error){
-	"lookups": timeLookups,
-	"structs": timeStructs,
+	"lookups":  timeLookups,
+	"structs":  timeStructs,
 	"exchange": func(s *settings) ([]comparison, error) { return nil, exchange(s) },
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/stats"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -138,6 +139,24 @@ func (n *Node) CountLeaves() (count int) {
 
 // Declared returns the node as it was before a target or a table gave it its form.
 func (n *Node) Declared() *Node { return cmp.Or(n.declared, n) }
+
+// Refine adds to a leaf's rules what ARROW:schema shows of how it was written.
+func (n *Node) Refine(rules stats.Rules) stats.Rules {
+	if declared := n.Declared(); declared.Hinted {
+		return rules.FromArrow(declared.IsDictionary())
+	}
+	return rules
+}
+
+// IsDictionary reports whether one of the field's wrappers is a dictionary.
+func (n *Node) IsDictionary() bool {
+	for dt := n.Field.Type; dt != nil; dt = arrays.Unwrap(dt) {
+		if dt.ID() == arrow.DICTIONARY {
+			return true
+		}
+	}
+	return false
+}
 
 func (n *Node) isExtension() bool {
 	return hasExtension(n.Field.Type) || n.Field.Metadata.FindKey(arrowschema.ExtensionNameKey) >= 0

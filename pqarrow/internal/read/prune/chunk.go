@@ -4,9 +4,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/cache"
@@ -49,10 +46,6 @@ func (l *Leaf) newChunk(src io.ReaderAt, rowGroup int) (*chunkStatistics, error)
 }
 
 func (c *chunkStatistics) trusts(kind stats.Kind) bool { return c.rules.Trusts(kind, c.ColumnMetaData) }
-
-func isDictionary(dt arrow.DataType) bool {
-	return dt != nil && (dt.ID() == arrow.DICTIONARY || isDictionary(arrays.Unwrap(dt)))
-}
 
 // record adds a range of rows to a verdict.
 func (v *Verdict) record(r rows.Range, pass, fail bool) {

@@ -14,10 +14,7 @@ func rulesFor(file cache.File, node *schema.Node, trust stats.Policy) stats.Rule
 	rules, _ := cache.Get(file.Scope, cache.Key{Kind: cache.Rules, Column: node.Source.Column}, func() (stats.Rules, int64, error) {
 		return trust.Rules(file.Metadata(), node.Source), rulesBytes, nil
 	})
-	if declared := node.Declared(); declared.Hinted {
-		rules = rules.FromArrow(isDictionary(declared.Field.Type))
-	}
-	return rules
+	return node.Refine(rules)
 }
 
 // A Doubt is a statistic that a chunk has, and that is not relied on.

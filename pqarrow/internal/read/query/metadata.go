@@ -61,6 +61,9 @@ func (m *Metadata) As(decoding Decoding) (*Metadata, error) {
 // NumRows returns the number of rows in all row groups.
 func (m *Metadata) NumRows() int64 { return m.firstRows[len(m.firstRows)-1] }
 
+// FirstRow returns the number of rows before a row group.
+func (m *Metadata) FirstRow(rowGroup int) int64 { return m.firstRows[rowGroup] }
+
 // Bytes returns about how much memory the metadata takes.
 func (m *Metadata) Bytes() int64 {
 	const perLeaf = 1 << 10 // its element, its nodes and its Arrow field

@@ -76,7 +76,7 @@ func (g *rowGroup) filteredPartRows() int64 {
 		}
 		// Each part may decode a page that its neighbour does too, of every column.
 		heavy := chunk.TotalUncompressedSize
-		if parts := min(heavy/heavyPartBytes, dataPages(chunk)/4, 2*(heavy/max(all-heavy, 1)), mostParts); parts > 1 {
+		if parts := min(heavy/heavyPartBytes, chunk.DataPages()/4, 2*(heavy/max(all-heavy, 1)), mostParts); parts > 1 {
 			size = min(size, g.size/parts+1)
 		}
 	}
@@ -138,7 +138,7 @@ func (g *rowGroup) readOffsetIndexes(chunks []*assemble.SharedChunk, selection r
 	if count == g.size || isPrefix && !in.IsRemote() {
 		return nil
 	}
-	helps := func(c *assemble.SharedChunk) bool { return c.OffsetIndexRange().Length > 0 && dataPages(c.Chunk) != 1 }
+	helps := func(c *assemble.SharedChunk) bool { return c.OffsetIndexRange().Length > 0 && c.DataPages() != 1 }
 	var ranges []fetch.Range
 	for _, chunk := range chunks {
 		if in.IsRemote() && helps(chunk) && !g.file.File.HasOffsetIndex(chunk.Chunk) {

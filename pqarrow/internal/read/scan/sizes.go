@@ -5,7 +5,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -106,18 +105,8 @@ func (z *sizes) workingSet(rows int64, threads int, whole bool) int64 {
 func pageSizes(chunk *assemble.SharedChunk) (dictionary, page float64) {
 	stored, decompressed := float64(max(chunk.TotalCompressedSize, 1)), float64(max(chunk.TotalUncompressedSize, 0))
 	share := float64(chunk.DictionaryRange().Length) / stored
-	count := max(dataPages(chunk.Chunk), int64(len(chunk.Locations)), 1)
+	count := max(chunk.DataPages(), int64(len(chunk.Locations)), 1)
 	return share * decompressed, (1 - share) * (stored + decompressed) / float64(count)
-}
-
-// dataPages returns 0 if the chunk does not say.
-func dataPages(chunk *pages.Chunk) (count int64) {
-	for _, s := range chunk.EncodingStats {
-		if s.PageType != format.DictionaryPage {
-			count += int64(s.Count)
-		}
-	}
-	return count
 }
 
 func outputBytes(chunk *assemble.SharedChunk) float64 {

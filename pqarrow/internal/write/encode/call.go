@@ -162,6 +162,9 @@ const pagesPerThread = 2
 
 // offer leaves a page to a thread that has no leaf to encode, if there is one.
 func (c *call) offer(s *sealing) bool {
+	if c.threads == 1 {
+		return false
+	}
 	c.queue.Lock()
 	defer c.queue.Unlock()
 	if c.sealing >= pagesPerThread*(c.threads-c.encoding-c.writing) {

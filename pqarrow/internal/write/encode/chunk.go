@@ -39,12 +39,18 @@ func (k *chunkBuilder) add(p *pageBuilder) error {
 	if p.err != nil {
 		return p.err
 	}
+	k.count(p)
+	return k.out.Append(p.sealed)
+}
+
+// count takes what is known of the next page.
+func (k *chunkBuilder) count(p *pageBuilder) {
 	c := k.column
 	k.pages++
 	k.values += int64(p.values)
 	k.addHashes(p.hashes)
 	if !c.Statistics {
-		return k.out.Append(p.sealed)
+		return
 	}
 	k.stats.Merge(p.stats)
 	k.sizes.RepetitionLevelHistogram = addCounts(k.sizes.RepetitionLevelHistogram, p.repCounts)
@@ -58,7 +64,6 @@ func (k *chunkBuilder) add(p *pageBuilder) error {
 		k.index.Add(p.stats, c.BoundBytes, p.repCounts, p.defCounts)
 		k.indexMemory += indexEntryBytes + 8*int64(len(p.repCounts)+len(p.defCounts))
 	}
-	return k.out.Append(p.sealed)
 }
 
 func addCounts(total, counts []int64) []int64 {
