@@ -20,7 +20,7 @@ func TestParquetGoAndChevronReadEachOthersStructs(t *testing.T) {
 }
 
 func TestEnginesSeeTheTypesOfStructs(t *testing.T) {
-	type item struct{ SKU string }
+	type item struct{ A, B string }
 	type row struct {
 		Small    int8
 		Unsigned uint64
@@ -39,11 +39,14 @@ func TestEnginesSeeTheTypesOfStructs(t *testing.T) {
 		Vector   [2]float32
 		Items    []item
 		Counts   map[string]int
+		Tags     []string
+		ByName   map[string][]item
 	}
 	at, path := time.Date(2024, 2, 29, 13, 14, 15, 5e8, time.UTC), scratch(t, "row.parquet")
 	check(t, pqstruct.WriteFile(t.Context(), path, []row{{
 		-8, 1 << 63, "é", []byte("A"), nil, sql.NullInt32{Int32: 3, Valid: true}, at, at, at, time.Second, -1250, "12345678901234567890.5",
-		[16]byte{15: 1}, json.RawMessage(`{"a":1}`), [2]float32{1, 2}, []item{{"x"}}, map[string]int{"k": 7},
+		[16]byte{15: 1}, json.RawMessage(`{"a":1}`), [2]float32{1, 2}, []item{{"x", "y"}}, map[string]int{"k": 7},
+		[]string{"a", "b"}, map[string][]item{"k": {{"x", "y"}}},
 	}}, nil))
 	pyarrow, duckdb := ask[map[string]string](t, peer.Engines, "described.by_pyarrow", path), ask[map[string]string](t, peer.Engines, "described.by_duckdb", path)
 	for column, want := range map[string][2]string{
@@ -62,7 +65,9 @@ func TestEnginesSeeTheTypesOfStructs(t *testing.T) {
 		"ID":       {"extension<arrow.uuid> = 00000000-0000-0000-0000-000000000001", "UUID = 00000000-0000-0000-0000-000000000001"},
 		"Raw":      {`extension<arrow.json> = {"a":1}`, `JSON = {"a":1}`},
 		"Vector":   {"fixed_size_list<element: float not null>[2] = [1.0, 2.0]", "FLOAT[] = [1.0, 2.0]"},
-		"Items":    {"list<element: struct<SKU: string not null> not null> = [{'SKU': 'x'}]", "STRUCT(SKU VARCHAR)[] = [{'SKU': x}]"},
+		"Items":    {"list<Items: struct<A: string not null, B: string not null> not null> = [{'A': 'x', 'B': 'y'}]", "STRUCT(A VARCHAR, B VARCHAR)[] = [{'A': x, 'B': y}]"},
+		"Tags":     {"list<Tags: string not null> = ['a', 'b']", "VARCHAR[] = [a, b]"},
+		"ByName":   {"map<string, list<value: struct<A: string not null, B: string not null> not null> ('ByName')> = [('k', [{'A': 'x', 'B': 'y'}])]", "MAP(VARCHAR, STRUCT(A VARCHAR, B VARCHAR)[]) = {k=[{'A': x, 'B': y}]}"},
 		"Counts":   {"map<string, int64 ('Counts')> = [('k', 7)]", "MAP(VARCHAR, BIGINT) = {k=7}"},
 	} {
 		if got := [2]string{pyarrow[column], duckdb[column]}; got != want {

@@ -109,3 +109,15 @@ def write(engine: str, runs: int, path: str, out: str, codec: Any) -> Timing:
             save = partial(db.table("source").write_parquet, out, compression=codec)
         timing = measure(lambda: save() or 0, runs)
     return timing | {"rows": pq.read_metadata(out).num_rows}
+
+
+def sort(engine: str, runs: int, path: str, out: str, keys: list[str]) -> Timing:
+    """Sort a file into another, with Snappy. DuckDB's sort is not stable, and is not asked to be."""
+    with connect() as db:
+        save: Callable[[], Any] = {
+            "pyarrow": lambda: pq.write_table(pq.read_table(path).sort_by([(key, "ascending") for key in keys]), out),
+            "polars": lambda: pl.read_parquet(path).sort(keys, maintain_order=True).write_parquet(out, compression="snappy"),
+            "duckdb": lambda: db.read_parquet(path).order(", ".join(keys)).write_parquet(out),
+        }[engine]
+        timing = measure(lambda: save() or 0, runs)
+    return timing | {"rows": pq.read_metadata(out).num_rows}

@@ -31,6 +31,8 @@ var jobs = []struct {
 	{"open", (*suite).open},
 	{"lookups", (*suite).lookups},
 	{"structs", (*suite).structs},
+	{"rewrite", (*suite).rewrite},
+	{"sort", (*suite).sort},
 	{"forms", (*suite).forms},
 	{"limit", (*suite).limit},
 	{"snappy", (*suite).snappy},

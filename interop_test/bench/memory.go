@@ -165,8 +165,10 @@ func streamAndReport(text string) (err error) {
 }
 
 // residentPeak does not use getrusage, whose figure starts at the parent's.
-func residentPeak() (bytes int64, err error) {
-	status, err := os.ReadFile("/proc/self/status")
+func residentPeak() (int64, error) { return residentPeakOf("self") }
+
+func residentPeakOf(process string) (bytes int64, err error) {
+	status, err := os.ReadFile("/proc/" + process + "/status")
 	if err != nil {
 		return 0, err
 	}

@@ -26,7 +26,8 @@ func exchange(s *settings) error {
 		bothWays(s, plainRows), bothWays(s, optionalRows), bothWays(s, annotatedRows), bothWays(s, timeRows),
 		bothWays(s, decimalRows), bothWays(s, listRows), bothWays(s, mapRows), bothWays(s, jsonRows),
 		bothWays(s, namedRows), bothWays(s, storedRows), sameStorage(s),
-		bothWays(s, []*point{{1, 2}, {3, 4}}), bothWaysWith(s, convertedRows, writeEachRow), bothWays(s, bareRows))
+		bothWays(s, []*point{{1, 2}, {3, 4}}), bothWaysWith(s, convertedRows, writeEachRow), bothWays(s, bareRows),
+		oneWay(s, miswrittenRows))
 }
 
 func paths[T any](s *settings) (ours, theirs string) {
@@ -56,18 +57,28 @@ func bothWaysWith[T any](s *settings, rows []T, theirWriter func(string, []T) er
 	if err != nil {
 		return err
 	}
-	same := func(who string, got []T, err error) error {
-		if diff := cmp.Diff(rows, got, cmp.Exporter(func(reflect.Type) bool { return true })); err == nil && diff != "" {
-			err = fmt.Errorf("other rows (-want +got):\n%s", diff)
-		}
-		if err != nil {
-			return fmt.Errorf("%T, read by %s: %w", rows, who, err)
-		}
-		return nil
-	}
 	byUs, ourErr := pqstruct.ReadFile[T](ctx, theirs, nil, pqstruct.Strict())
 	byThem, theirErr := parquet.ReadFile[T](ours)
-	return errors.Join(same("Chevron", byUs, ourErr), same("parquet-go", byThem, theirErr), sameSchema(ours, theirs))
+	return errors.Join(same("Chevron", rows, byUs, ourErr), same("parquet-go", rows, byThem, theirErr), sameSchema(ours, theirs))
+}
+
+func oneWay[T any](s *settings, rows []T) error {
+	ours, _ := paths[T](s)
+	if err := pqstruct.WriteFile(context.Background(), ours, rows, nil); err != nil {
+		return err
+	}
+	got, err := parquet.ReadFile[T](ours)
+	return same("parquet-go", rows, got, err)
+}
+
+func same[T any](reader string, want, got []T, err error) error {
+	if diff := cmp.Diff(want, got, cmp.Exporter(func(reflect.Type) bool { return true })); err == nil && diff != "" {
+		err = fmt.Errorf("other rows (-want +got):\n%s", diff)
+	}
+	if err != nil {
+		return fmt.Errorf("%T, read by %s: %w", want, reader, err)
+	}
+	return nil
 }
 
 // footerOf is as parquet-go reads it.

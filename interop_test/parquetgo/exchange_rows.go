@@ -110,12 +110,18 @@ var timeRows = []times{
 // parquet-go's GenericWriter stores other values for these, or panics. Its Writer is right.
 type converted struct {
 	UUID     string           `parquet:",uuid"`
-	Date     time.Time        `parquet:",date"`
-	Clock    time.Duration    `parquet:",time(microsecond)"`
 	Interval parquet.Interval `parquet:",interval"`
 }
 
-var convertedRows = []converted{{someUUID.String(), someTime.Truncate(24 * time.Hour), time.Minute, parquet.Interval{Months: 1, Days: 2, Milliseconds: 3}}}
+var convertedRows = []converted{{someUUID.String(), parquet.Interval{Months: 1, Days: 2, Milliseconds: 3}}}
+
+// Both of parquet-go's writers store values for these that it reads as others itself.
+type miswritten struct {
+	Date  time.Time     `parquet:",date"`
+	Clock time.Duration `parquet:",time(microsecond)"`
+}
+
+var miswrittenRows = []miswritten{{someTime.Truncate(24 * time.Hour), time.Minute}}
 
 type decimals struct {
 	Int32   int32    `parquet:",decimal(2:9)"`

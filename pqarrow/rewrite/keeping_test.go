@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/codecs"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
@@ -133,9 +134,10 @@ func TestOtherWritersFaultsAreNotCarriedOver(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			in := openPath(t, path)
+			want := in.all(t)
 			for _, o := range []options{{}, {PageIndex: true}, {Codec: codecs.Gzip}} {
 				out, _ := rewritten(t, o, in)
-				same(t, "rows", in.all(t), out.all(t))
+				same(t, "rows", "", arrowtest.Diff(want, out.all(t)))
 			}
 		})
 	}

@@ -86,6 +86,10 @@ func (o *output) keepPageIndex() error {
 	if s.rules.Order() != order || !trusts(stats.Exactness) && (s.Type != format.ByteArray || order == stats.Decimal) {
 		return nil
 	}
+	// Outside lists, a writer that miscounts nulls may also miss that a page has nothing else.
+	if !trusts(stats.NullCount) && s.Leaf.MaxRep == 0 && s.Leaf.MaxDef > 0 {
+		return nil
+	}
 	index, err := s.ColumnIndex(s.bytes)
 	if index == nil {
 		return err

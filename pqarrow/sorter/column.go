@@ -1,8 +1,6 @@
 package sorter
 
 import (
-	"sort"
-
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -18,11 +16,7 @@ func (c *column) join(mem memory.Allocator) error {
 	if len(*c) == 1 {
 		return nil
 	}
-	parts := make([]arrow.ArrayData, len(*c))
-	for i, chunk := range *c {
-		parts[i] = chunk.Data()
-	}
-	whole, err := arrays.Concat(mem, parts)
+	whole, err := arrays.Concat(mem, c.data())
 	if isOverflow(err) {
 		return nil
 	} else if err != nil {
@@ -39,45 +33,17 @@ func (c column) take(mem memory.Allocator, rows []int32) (arrow.ArrayData, error
 	if len(c) == 1 {
 		return arrays.Take(mem, c[0].Data(), rows)
 	}
-	byChunk, places := c.locate(rows)
-	var parts []arrow.ArrayData
-	defer func() { arrays.ReleaseAll(parts) }()
-	for i, rows := range byChunk {
-		if rows == nil {
-			continue
-		}
-		part, err := arrays.Take(mem, c[i].Data(), rows)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, part)
+	lengths := make([]int, len(c))
+	for i, chunk := range c {
+		lengths[i] = chunk.Len()
 	}
-	joined, err := arrays.Concat(mem, parts)
-	if err != nil {
-		return nil, err
-	}
-	defer joined.Release()
-	return arrays.Take(mem, joined, places)
+	return arrays.NewSpread(lengths, rows).Take(mem, c.data())
 }
 
-// locate returns the rows that each chunk has, and each row's place among all of those.
-func (c column) locate(rows []int32) (byChunk [][]int32, places []int32) {
-	starts := make([]int32, len(c))
-	for i, chunk := range c[:len(c)-1] {
-		starts[i+1] = starts[i] + int32(chunk.Len())
+func (c column) data() []arrow.ArrayData {
+	chunks := make([]arrow.ArrayData, len(c))
+	for i, chunk := range c {
+		chunks[i] = chunk.Data()
 	}
-	byChunk, places = make([][]int32, len(c)), make([]int32, len(rows))
-	chunks := make([]int, len(rows))
-	for i, row := range rows {
-		chunk := sort.Search(len(c), func(k int) bool { return starts[k] > row }) - 1
-		chunks[i], places[i] = chunk, int32(len(byChunk[chunk]))
-		byChunk[chunk] = append(byChunk[chunk], row-starts[chunk])
-	}
-	for i, taken := range byChunk[:len(c)-1] {
-		starts[i+1] = starts[i] + int32(len(taken))
-	}
-	for i, chunk := range chunks {
-		places[i] += starts[chunk]
-	}
-	return byChunk, places
+	return chunks
 }

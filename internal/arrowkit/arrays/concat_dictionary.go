@@ -2,7 +2,7 @@ package arrays
 
 import (
 	"bytes"
-	"slices"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -59,28 +59,29 @@ type entryUnion struct {
 // appendIndices adds the dictionary of some sections, and appends their rows' places in the union.
 func (m *entryUnion) appendIndices(dst []uint32, group sections) ([]uint32, error) {
 	entries, start := group[0].data.Dictionary(), len(dst)
-	var valid []int
 	for _, s := range group {
-		for i := s.from; i < s.to; i++ {
-			if !maskedAt(s.data, i) {
-				valid = append(valid, len(dst)+i-s.from)
+		first := len(dst)
+		dst = Indices(dst, s.data, s.from, s.to)
+		for i, hasNulls := s.from, maskedCount(s.data) > 0; hasNulls && i < s.to; i++ {
+			if maskedAt(s.data, i) {
+				dst[first+i-s.from] = math.MaxUint32
 			}
 		}
-		dst = Indices(dst, s.data, s.from, s.to)
 	}
-	old := slices.Clone(dst[start:])
-	clear(dst[start:])
+	added := dst[start:]
 	if entries.(*array.Data) == nil {
+		clear(added)
 		return dst, nil
 	}
 
-	// An entry is marked if it is used, and is then given its place.
-	places := make([]uint32, entries.Len())
-	for _, row := range valid {
-		places[old[row-start]] = 1
+	// An entry is marked if it is used, and is then given its place. The last is for nulls.
+	places, null := make([]uint32, entries.Len()+1), uint32(entries.Len())
+	for _, index := range added {
+		places[min(index, null)] = 1
 	}
+	places[null] = 0
 	keepsAll, previous := m.dt.Ordered || entries.Len() <= min(mostMergedEntries, MaxEntries(m.dt.IndexType)-len(m.byKey)), uint32(0)
-	for i := range places {
+	for i := range entries.Len() {
 		if places[i] == 0 && !keepsAll {
 			continue
 		}
@@ -90,8 +91,8 @@ func (m *entryUnion) appendIndices(dst []uint32, group sections) ([]uint32, erro
 		}
 		previous = places[i]
 	}
-	for _, row := range valid {
-		dst[row] = places[old[row-start]]
+	for i, index := range added {
+		added[i] = places[min(index, null)]
 	}
 	return dst, nil
 }

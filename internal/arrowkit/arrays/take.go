@@ -9,6 +9,7 @@ import (
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // Take returns the rows of data at the given indices. It shares dictionaries,
@@ -86,9 +87,9 @@ func (s selection) values(d *draft, data arrow.ArrayData, dt arrow.DataType) err
 	case arrow.FixedWidthDataType:
 		s.fixed(d, data, 1, byteWidth(dt))
 	case *arrow.BinaryType, *arrow.StringType:
-		return takeBinary[int32](s, d, data)
+		return s.binary(d, data)
 	case *arrow.LargeBinaryType, *arrow.LargeStringType:
-		return takeBinary[int64](s, d, data)
+		return s.largeBinary(d, data)
 	case *arrow.BinaryViewType, *arrow.StringViewType:
 		s.fixed(d, data, 1, arrow.ViewHeaderSizeBytes)
 		d.share(data.Buffers()[2:]...)
@@ -177,28 +178,34 @@ func takeOffsets[O offset](s selection, d *draft, src []O) (int, error) {
 	return int(total), nil
 }
 
-func takeBinary[O offset](s selection, d *draft, data arrow.ArrayData) error {
-	offsets, src := slots[O](data, 1), rawBuffer(data, 2)
-	total, err := takeOffsets(s, d, offsets)
-	if err != nil {
-		return err
-	}
-	dst := d.allocate(total)
-	at := 0
-	for _, index := range s.indices {
-		if index < 0 {
-			continue
+// binary finds all the values before it copies any, so that their cache misses overlap.
+func (s selection) binary(d *draft, data arrow.ArrayData) error {
+	offsets, spans, total := slots[int32](data, 1), make([]vector.Span, len(s.indices)), int64(0)
+	for i, index := range s.indices {
+		if index >= 0 {
+			spans[i] = vector.Span{Start: uint32(offsets[index]), Len: uint32(offsets[int(index)+1] - offsets[index])}
+			total += int64(spans[i].Len)
 		}
-		from, to := int(offsets[index]), int(offsets[int(index)+1])
-		// A fixed copy beats a call for short values. The next value overwrites the excess.
-		if to-from <= 16 && from+16 <= len(src) && at+16 <= len(dst) {
-			*(*[16]byte)(dst[at:]) = [16]byte(src[from:])
-		} else {
-			copy(dst[at:], src[from:to])
-		}
-		at += to - from
 	}
+	if total > math.MaxInt32 {
+		return ErrOverflow
+	}
+	ends := allocate[int32](d, len(spans)+1)
+	ends[0] = 0
+	vector.CopySpans(d.allocate(int(total)), ends[1:], 0, rawBuffer(data, 2), spans)
 	return nil
+}
+
+func (s selection) largeBinary(d *draft, data arrow.ArrayData) error {
+	offsets, src := slots[int64](data, 1), rawBuffer(data, 2)
+	total, err := takeOffsets(s, d, offsets)
+	dst := d.allocate(total)
+	for _, index := range s.indices {
+		if index >= 0 {
+			dst = dst[copy(dst, src[offsets[index]:offsets[int(index)+1]]):]
+		}
+	}
+	return err
 }
 
 func takeList[O offset](s selection, d *draft, data arrow.ArrayData) error {

@@ -24,13 +24,17 @@ const PartitionsKey = "chevron:partitions"
 // UTCTime is the value of AnnotationKey for a TIME that is adjusted to UTC.
 const UTCTime = "TIME_UTC"
 
+// BareList is the value of AnnotationKey for a list that is stored as one repeated field, if
+// neither it nor its items can be null.
+const BareList = "REPEATED"
+
 // Keys of a field's metadata.
 const (
 	// KeptKey marks a field that is a dictionary only because its pages were.
 	// Its declared type is the dictionary's value type.
 	KeptKey = "chevron:kept_dictionary"
 	// AnnotationKey names a Parquet annotation for which Arrow has no type:
-	// ENUM, BSON, FILE or TIME_UTC.
+	// ENUM, BSON, FILE, TIME_UTC or REPEATED.
 	AnnotationKey = "chevron:annotation"
 	// FieldIDKey holds the field's id.
 	FieldIDKey = "PARQUET:field_id"

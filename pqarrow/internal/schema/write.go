@@ -44,6 +44,15 @@ func (w *elementWriter) field(field arrow.Field, path string) error {
 	if err != nil {
 		return fault.At(err, "column %q", path)
 	}
+	if list, ok := v.layout.(*arrow.ListType); ok && v.annotation == arrowschema.BareList && !field.Nullable && canRepeat(list.ElemField()) {
+		first := len(w.elements)
+		if err := w.field(list.ElemField(), path); err != nil {
+			return err
+		}
+		item := &w.elements[first]
+		item.Name, item.FieldID, item.RepetitionType = e.Name, e.FieldID, format.Some(format.Repeated)
+		return nil
+	}
 	repeated := format.SchemaElement{RepetitionType: format.Some(format.Repeated)}
 	var children []arrow.Field
 	switch dt := v.layout.(type) {
@@ -73,6 +82,13 @@ func (w *elementWriter) field(field arrow.Field, path string) error {
 		}
 	}
 	return nil
+}
+
+// canRepeat reports whether the format lets a list's item be a repeated field by itself.
+func canRepeat(item arrow.Field) bool {
+	layout := storedOf(item).layout
+	_, isList := layout.(arrow.ListLikeType)
+	return !item.Nullable && !isList && layout.ID() != arrow.NULL
 }
 
 // element returns a field's own element, without its number of children.

@@ -68,6 +68,10 @@ func appendColumns(columns []*Column, c Column, dt arrow.DataType, node *format.
 		c.path = append(above, step{node: node, items: node.Children[0]})
 		return appendColumns(columns, c, dt.Elem(), node.Children[0])
 	case arrow.ListLikeType:
+		if node.RepetitionType.Value == format.Repeated { // it stands for both the list and its item
+			c.path = append(above, step{node: node, items: node})
+			return appendColumns(columns, c, dt.Elem(), node)
+		}
 		c.path = append(above, step{node: node, items: node.Children[0]})
 		return appendColumns(columns, c, dt.Elem(), node.Children[0].Children[0])
 	default:

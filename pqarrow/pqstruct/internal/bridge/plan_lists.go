@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pqarrow/pqstruct/internal/tags"
 )
 
@@ -39,6 +40,10 @@ func (n *node) planList(s site) (err error) {
 	}
 	element := n.inner.fieldNamed("element")
 	n.kind, n.field.Type = sliceKind, arrow.ListOfField(element)
+	if item.required {
+		// parquet-go would read a LIST into this field as empty.
+		n.setMetadata(arrowschema.AnnotationKey, arrowschema.BareList)
+	}
 	if t.Kind() == reflect.Slice {
 		return nil
 	}
