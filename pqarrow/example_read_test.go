@@ -98,3 +98,19 @@ func ExampleBudget() {
 	fmt.Println(table.NumRows(), "rows;", budget.InUse(), "bytes still held")
 	// Output: 8 rows; 0 bytes still held
 }
+
+func ExampleFile_Take() {
+	ctx := context.Background()
+	f, err := pqarrow.Open(ctx, planets, &pqarrow.OpenOptions{Cache: pqarrow.NewCache(256 << 20)})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer f.Close()
+	table, err := f.Take(ctx, []int64{7, 2, 7}, &pqarrow.ReadOptions{Columns: []string{"planet"}, Dictionaries: pqarrow.Declared})
+	if err != nil {
+		log.Panic(err)
+	}
+	defer table.Release()
+	fmt.Println(table.Column(0).Data().Chunks())
+	// Output: [["Neptune" "Earth" "Neptune"]]
+}

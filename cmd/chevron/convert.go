@@ -74,6 +74,7 @@ func (c *conversion) run(cmd *cobra.Command, paths []string, out string) error {
 	if err := c.shareBudget(); err != nil {
 		return err
 	}
+	defer limitHeap(c.memory)()
 	if c.write.options.TotalOrder {
 		fmt.Fprintln(cmd.ErrOrStderr(), totalOrderWarning)
 	}

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/flight"
@@ -48,10 +47,7 @@ By default the server is read-only, and only this machine can reach it.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			f.service.Logger = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
-			if f.budget.Memory > 0 && os.Getenv("GOMEMLIMIT") == "" {
-				// Clients that stall hold messages, which no budget can take back.
-				debug.SetMemoryLimit(f.budget.Memory + max(f.budget.Memory/4, 128<<20))
-			}
+			defer limitHeap(f.budget.Memory)()
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
 			context.AfterFunc(ctx, stop) // a second signal ends the process at once
