@@ -61,7 +61,7 @@ type one[T any] struct{ V T }
 // columnOf has arrow-go build a batch with the one column V.
 func columnOf(t *testing.T, dt arrow.DataType, json string) arrow.RecordBatch {
 	t.Helper()
-	values, _, err := array.FromJSON(memory.DefaultAllocator, dt, strings.NewReader(json), array.WithUseNumber())
+	values, _, err := array.FromJSON(memory.DefaultAllocator, dt, strings.NewReader(json))
 	check(t, err)
 	return batchOf(values)
 }

@@ -69,7 +69,7 @@ func (j *job) surveyInput(i int) error {
 	if err != nil {
 		return err
 	}
-	return j.survey.add(i, in, &j.Options)
+	return j.add(i, in, &j.Options)
 }
 
 func (j *job) start(sink io.Writer) (err error) {

@@ -44,7 +44,7 @@ type Report struct {
 // all, and may replace an input. The names are paths, or else those of [Options.Store].
 func Files(ctx context.Context, inputs []string, output string, options *Options) (*Report, error) {
 	o := option.ValueOf(options)
-	files := cmp.Or(o.Store, store.Store(store.Dir("")))
+	files := cmp.Or[store.Store](o.Store, store.Dir(""))
 	d, err := dataset.OpenFiles(ctx, inputs, &dataset.Options{Store: files, Open: o.Open, NoPartitions: true})
 	if err != nil {
 		return nil, err

@@ -76,7 +76,8 @@ func (c *chunkStatistics) mayLack(a *eval.Atom) bool {
 		return false
 	}
 	z := c.zone
-	return !z.values || !(c.summary.Min != nil && a.Keys.Contains(z.lo) || !z.hi.End && a.Keys.Contains([]byte(z.hi.Key)))
+	boundPasses := z.values && (c.summary.Min != nil && a.Keys.Contains(z.lo) || !z.hi.End && a.Keys.Contains([]byte(z.hi.Key)))
+	return !boundPasses
 }
 
 func (c *chunkStatistics) absentFromBloom(a *eval.Atom) (bool, error) {
