@@ -27,22 +27,53 @@ const (
 	isTrue
 )
 
+var truthOf = map[bool]truth{false: isFalse, true: isTrue}
+
 // A predicate is a filter, and what it means for a row of arrowtest's values.
 type predicate struct {
 	pqarrow.Filter
 	holds func(row []any) truth
 }
 
-// A subject is a field with only structs above it.
+// A subject is a field with only structs above it, or the value of a key.
 type subject struct {
 	name    string
 	layout  arrow.DataType
 	indices []int
+
+	value  pqarrow.MapValue
+	lookUp func(row []any) any // nil for a field
+}
+
+// An operand is a Col or a MapValue.
+type operand interface {
+	Eq(any) pqarrow.Filter
+	Ne(any) pqarrow.Filter
+	Lt(any) pqarrow.Filter
+	Le(any) pqarrow.Filter
+	Gt(any) pqarrow.Filter
+	Ge(any) pqarrow.Filter
+	Between(any, any) pqarrow.Filter
+	In(...any) pqarrow.Filter
+	IsNull() pqarrow.Filter
+	Like(string) pqarrow.Filter
+	ILike(string) pqarrow.Filter
+	Matches(string) pqarrow.Filter
+	Contains(any) pqarrow.Filter
+	Any(pqarrow.Filter) pqarrow.Filter
+	Key(any) pqarrow.MapValue
+}
+
+func (s subject) operand() operand {
+	if s.lookUp != nil {
+		return s.value
+	}
+	return pqarrow.Col(s.name)
 }
 
 func subjectsOf(fields []arrow.Field, parent subject) (all []subject) {
 	for i, field := range fields {
-		s := subject{parent.name + field.Name, arrays.LayoutOf(field.Type), append(slices.Clip(parent.indices), i)}
+		s := subject{name: parent.name + field.Name, layout: arrays.LayoutOf(field.Type), indices: append(slices.Clip(parent.indices), i)}
 		all = append(all, s)
 		if inner, ok := s.layout.(*arrow.StructType); ok {
 			all = append(all, subjectsOf(inner.Fields(), subject{name: s.name + ".", indices: s.indices})...)
@@ -52,6 +83,9 @@ func subjectsOf(fields []arrow.Field, parent subject) (all []subject) {
 }
 
 func (s subject) in(row []any) (value any) {
+	if s.lookUp != nil {
+		return s.lookUp(row)
+	}
 	for _, i := range s.indices {
 		if value = row[i]; value == nil {
 			break
@@ -151,8 +185,10 @@ func (m predicateMaker) value(s subject) any {
 }
 
 func (m predicateMaker) test(s subject) predicate {
-	column := pqarrow.Col(s.name)
-	truthOf := map[bool]truth{false: isFalse, true: isTrue}
+	column := s.operand()
+	if list, ok := s.layout.(arrow.ListLikeType); ok && m.IntN(6) > 0 {
+		return m.testItems(s, list)
+	}
 	if id := s.layout.ID(); arrow.IsNested(id) || id == arrow.NULL || m.IntN(8) == 0 {
 		return predicate{column.IsNull(), func(row []any) truth { return truthOf[s.in(row) == nil] }}
 	}
@@ -192,9 +228,72 @@ func (m predicateMaker) test(s subject) predicate {
 		pattern := string([]rune(text)[:m.IntN(len([]rune(text))+1)]) + arrowtest.Pick(m.Generator, "", "%", "%", "_", "%a", "_%b%")
 		matcher := regexp.MustCompile("(?s)^" + strings.NewReplacer("%", ".*", "_", ".").Replace(regexp.QuoteMeta(pattern)) + "$")
 		like := on(column.Like(pattern), func(v any) bool { return matcher.MatchString(v.(string)) })
-		tests = append(tests, like, like)
+		folded := regexp.MustCompile(strings.ToLower(matcher.String()))
+		expression := regexp.MustCompile(arrowtest.Pick(m.Generator, "", "^", "(?i)^") + regexp.QuoteMeta(pattern) + arrowtest.Pick(m.Generator, "", "x?", "$", "|a"))
+		tests = append(tests, like, like,
+			on(column.ILike(pattern), func(v any) bool { return folded.MatchString(strings.ToLower(v.(string))) }),
+			on(column.Matches(expression.String()), func(v any) bool { return expression.MatchString(v.(string)) }))
 	}
 	return arrowtest.Pick(m.Generator, tests...)
+}
+
+// testItems looks into a list or a map. It sees each item as a row of one column.
+func (m predicateMaker) testItems(s subject, list arrow.ListLikeType) predicate {
+	item := subject{name: "item", layout: arrays.LayoutOf(list.Elem()), indices: []int{0}}
+	inner := predicateMaker{Generator: m.Generator, subjects: []subject{item}, rows: [][]any{{nil}}}
+	if fields, ok := item.layout.(*arrow.StructType); ok {
+		inner.subjects = append(inner.subjects, subjectsOf(fields.Fields(), subject{indices: item.indices})...)
+	}
+	itemsIn := func(row []any) (rows [][]any) {
+		items, _ := s.in(row).([]any)
+		for _, item := range items {
+			rows = append(rows, []any{item})
+		}
+		return rows
+	}
+	for _, row := range m.rows {
+		inner.rows = append(inner.rows, itemsIn(row)...)
+	}
+	some := func(filter pqarrow.Filter, passes func(item []any) bool) predicate {
+		return predicate{filter, func(row []any) truth {
+			if s.in(row) == nil {
+				return isUnknown
+			}
+			return truthOf[slices.ContainsFunc(itemsIn(row), passes)]
+		}}
+	}
+	sought, isMap := item, list.ID() == arrow.MAP
+	if isMap {
+		sought = inner.subjects[1]
+	}
+	if id := sought.layout.ID(); arrow.IsNested(id) || id == arrow.NULL || m.IntN(3) == 0 {
+		p := inner.predicate(m.IntN(3))
+		return some(s.operand().Any(p.Filter), func(item []any) bool { return p.holds(item) == isTrue })
+	}
+	key := inner.value(sought)
+	isSought := func(item []any) bool {
+		if sought.in(item) == nil {
+			return false
+		}
+		order, comparable := sought.compare(sought.in(item), key)
+		return comparable && order == 0
+	}
+	if !isMap || m.IntN(4) == 0 {
+		return some(s.operand().Contains(sought.literal(key)), isSought)
+	}
+	part := arrowtest.Pick(m.Generator, inner.subjects[2:]...)
+	found := subject{layout: part.layout, value: s.operand().Key(sought.literal(key)), lookUp: func(row []any) any {
+		for _, entry := range slices.Backward(itemsIn(row)) {
+			if isSought(entry) {
+				return part.in(entry)
+			}
+		}
+		return nil
+	}}
+	if _, field, ok := strings.Cut(part.name, "."); ok {
+		found.value = found.value.Field(field)
+	}
+	return m.test(found)
 }
 
 // naiveAggregate returns an answer as arrowtest would show it.

@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -42,6 +43,8 @@ func newRandomFile(t *testing.T, seed uint64) *randomFile {
 		{Name: "b", Type: arrowtest.Pick[arrow.DataType](g, arrow.PrimitiveTypes.Float64, arrow.PrimitiveTypes.Uint64, arrow.BinaryTypes.String), Nullable: true},
 		{Name: "c", Type: arrow.StructOf(g.Field("x", 0), g.Field("y", 1)), Nullable: g.IntN(2) == 0},
 		g.Field("d", 3),
+		{Name: "e", Type: arrow.ListOfField(g.Field("item", 2)), Nullable: true},
+		{Name: "f", Type: arrow.MapOf(arrowtest.Pick[arrow.DataType](g, arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int8), g.Field("", 2).Type), Nullable: true},
 	}
 	var batches []arrow.RecordBatch
 	for range 1 + g.IntN(12) {
@@ -123,6 +126,20 @@ func (f *randomFile) question(t *testing.T) (o pqarrow.ReadOptions, wanted []int
 		from := g.Int64N(n + 5)
 		o.Rows = append(o.Rows, pqarrow.RowRange{From: from, To: from + arrowtest.Pick(g, 0, 1, 3, g.Int64N(n/4+1))})
 	}
+	var deleted []int64
+	for range arrowtest.Pick(g, 0, 0, 0, 0, 3, 100) {
+		deleted = append(deleted, g.Int64N(n+5))
+	}
+	if o.Deleted = deleted[:g.IntN(len(deleted)+1)]; len(deleted) > 0 {
+		o.DeletedBitmap = make([]byte, slices.Max(deleted)/8+1)
+	}
+	for _, row := range deleted[len(o.Deleted):] {
+		o.DeletedBitmap[row/8] |= 1 << (row % 8)
+	}
+	if g.IntN(4) == 0 {
+		filter, own := p.holds, f.predicate(1)
+		o.Predicate, p.holds = f.asFunction(own), func(row []any) truth { return min(filter(row), own.holds(row)) }
+	}
 	groups := make([]int, f.NumRowGroups())
 	for i := range groups {
 		groups[i] = i
@@ -135,7 +152,7 @@ func (f *randomFile) question(t *testing.T) (o pqarrow.ReadOptions, wanted []int
 		from, to := f.rowsOf(group)
 		for i := from; i < to; i++ {
 			chosen := o.Rows == nil || slices.ContainsFunc(o.Rows, func(r pqarrow.RowRange) bool { return r.From <= i && i < r.To })
-			if chosen && p.holds(f.rows[i]) == isTrue {
+			if chosen && !slices.Contains(deleted, i) && p.holds(f.rows[i]) == isTrue {
 				wanted = append(wanted, i)
 			}
 		}
@@ -144,6 +161,26 @@ func (f *randomFile) question(t *testing.T) (o pqarrow.ReadOptions, wanted []int
 		wanted = wanted[:min(int(o.Limit), len(wanted))]
 	}
 	return o, wanted
+}
+
+// asFunction returns a Predicate that is given the tested columns, and no others.
+func (f *randomFile) asFunction(p predicate) *pqarrow.Predicate {
+	var columns []string
+	for _, name := range p.Columns() {
+		if top, _, _ := strings.Cut(name, "."); !slices.Contains(columns, top) {
+			columns = append(columns, top)
+		}
+	}
+	return &pqarrow.Predicate{Columns: columns, Keep: func(batch arrow.RecordBatch, keep []bool) error {
+		for i, values := range arrowtest.Rows(batch) {
+			row := make([]any, f.schema.NumFields())
+			for j, name := range columns {
+				row[f.schema.FieldIndices(name)[0]] = values[j]
+			}
+			keep[i] = p.holds(row) == isTrue
+		}
+		return arrowtest.ValidateBatch(batch)
+	}}
 }
 
 func (f *randomFile) rowsOf(group int) (from, to int64) {

@@ -13,13 +13,13 @@ import (
 
 // ReadOptions say what is read, and how. Nil and the zero value read everything.
 //
-// RowGroups, Split, Rows and Filter each narrow the rows. Offset and Limit then
-// count those that are left.
+// RowGroups, Split, Rows, Deleted, Filter and Predicate each narrow the rows. Offset and
+// Limit then count those that are left.
 type ReadOptions struct {
 	// Columns are the fields to return, in this order. A dotted name reaches into
 	// structs, lists and maps. Nil is all of them; empty is none, which counts rows.
 	Columns []string
-	// IgnoreCase matches the names in Columns and Filter in any case.
+	// IgnoreCase matches the names in Columns, Filter and Predicate in any case.
 	IgnoreCase bool
 	// Dictionaries says which columns come back as Arrow dictionaries.
 	Dictionaries DictionaryMode
@@ -35,8 +35,15 @@ type ReadOptions struct {
 	Split *Split
 	// Rows keeps the rows in any of these ranges. Nil is all rows, and empty is none.
 	Rows []RowRange
+	// Deleted leaves out the rows at these positions, which may be in any order.
+	Deleted []int64
+	// DeletedBitmap leaves out the rows whose bits are set. As in Arrow, row i has
+	// bit i%8 of byte i/8. Rows beyond its end are kept.
+	DeletedBitmap []byte
 	// Filter keeps the rows that pass it. Its columns need not be among Columns.
 	Filter Filter
+	// Predicate, if set, is asked about the rows that are then left.
+	Predicate *Predicate
 	// Offset is how many rows to pass over.
 	Offset int64
 	// Limit is the most rows to return, or 0 for all.
@@ -64,6 +71,18 @@ type ReadOptions struct {
 
 	// Open is for [ReadFile], which opens the file too.
 	Open *OpenOptions
+}
+
+// A Predicate is a test of rows in Go, for what a [Filter] cannot say. It runs before
+// the other columns are decoded. Statistics cannot prune by it.
+type Predicate struct {
+	// Columns are those that Keep is given, named as in [ReadOptions.Columns]. They have
+	// their [Declared] types, and need not be returned.
+	Columns []string
+	// Keep sets keep[i], which is false, if row i of the batch is to be kept. It is called
+	// from several goroutines at once, for rows in any order, and may see more than a Limit
+	// needs. The batch is valid during the call. An error ends the read.
+	Keep func(batch arrow.RecordBatch, keep []bool) error
 }
 
 // A DictionaryMode says which columns come back as Arrow dictionaries. It is
@@ -96,6 +115,7 @@ func (o *ReadOptions) query() query.Options {
 	q := query.Options{
 		Columns: o.Columns, IgnoreCase: o.IgnoreCase, Dictionaries: query.DictionaryMode(o.Dictionaries), Target: o.Target, RowIndex: o.RowIndex,
 		RowGroups: o.RowGroups, Filter: o.Filter.exprOrTrue(), Offset: o.Offset, Limit: o.Limit,
+		Deleted: o.Deleted, DeletedBitmap: o.DeletedBitmap, Predicate: (*query.Predicate)(o.Predicate),
 		BatchRows: o.BatchRows, BatchBytes: o.BatchBytes, ReadAhead: o.ReadAhead, Threads: o.Threads,
 		Budget: o.Budget.shared(), Allocator: o.Allocator, Counters: o.Counters.shared(),
 	}

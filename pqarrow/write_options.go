@@ -63,6 +63,9 @@ type WriteOptions struct {
 	CreatedBy string
 	// Int96 stores timestamps as INT96, for old versions of Hive and Impala.
 	Int96 bool
+	// IntegerDecimals stores decimals of up to 9 digits as INT32, and of up to 18 as INT64,
+	// as Iceberg prescribes. By default all are FIXED_LEN_BYTE_ARRAY.
+	IntegerDecimals bool
 	// TotalOrder gives the bounds of floats in IEEE 754 total order, and gives
 	// INT96 bounds at all. Without it, a column that holds a NaN has no chunk bounds.
 	//

@@ -103,7 +103,7 @@ func (p trip) writeOptions(s *arrow.Schema) *pqarrow.WriteOptions {
 	if g.IntN(8) == 0 {
 		options.Encryption = &pages.Encryption{Footer: tripKey, PlaintextFooter: g.IntN(2) == 0, CTR: g.IntN(2) == 0}
 	}
-	elements, err := schema.Elements(s, false)
+	elements, err := schema.Elements(s, schema.StorageChoices{})
 	succeed(p.t, err)
 	stored, err := format.NewSchema(elements, 100)
 	succeed(p.t, err)

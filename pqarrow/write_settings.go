@@ -48,7 +48,7 @@ func (o *WriteOptions) plan(s *arrow.Schema) (p writePlan, err error) {
 	if o.DropUnusedEntries {
 		p.declared, _ = schema.WithoutEntryLists(p.declared)
 	}
-	p.elements, err = schema.Elements(p.declared, o.Int96)
+	p.elements, err = schema.Elements(p.declared, schema.StorageChoices{Int96: o.Int96, IntegerDecimals: o.IntegerDecimals})
 	if err != nil {
 		return p, err
 	}

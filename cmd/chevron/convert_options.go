@@ -73,6 +73,7 @@ func (f *writeFlags) registerEncoding(cmd *cobra.Command) {
 	})
 	cmd.Flags().BoolVar(&f.noDictionary, "no-dictionary", false, "write no dictionary pages")
 	cmd.Flags().BoolVar(&f.options.Int96, "int96", false, "store timestamps as INT96, for old Hive and Impala")
+	cmd.Flags().BoolVar(&f.options.IntegerDecimals, "integer-decimals", false, "store decimals of up to 18 digits as INT32 and INT64")
 }
 
 func (f *writeFlags) change(column string, edit func(*pqarrow.ColumnOptions)) {

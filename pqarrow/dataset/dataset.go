@@ -12,11 +12,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/internal/cache"
@@ -55,6 +58,15 @@ type Options struct {
 	// that it does not name are added.
 	Schema *arrow.Schema
 
+	// FieldIDs gives ids to the fields of files that have none, by their dotted names there,
+	// as an Iceberg name mapping does. Several names may have one id, and a field that it
+	// does not name is left out. It needs Schema and ByFieldID.
+	FieldIDs map[string]int32
+
+	// Defaults are the values of Schema's top columns in the files that lack them, in place of
+	// nulls. Such a column need not be nullable. Values are given as to a [pqarrow.Col].
+	Defaults map[string]any
+
 	// RawTableFiles reads the files in a folder of a Delta, Iceberg or Hudi table,
 	// which is otherwise an error that matches [pqarrow.ErrUnsupported]. The table's
 	// log is not read, so deleted rows and old versions of rows are returned too.
@@ -64,8 +76,8 @@ type Options struct {
 // A Dataset is a fixed list of files that reads as one table. It is safe for
 // concurrent use. It keeps at most 8 files open, and each read at most 16 more.
 //
-// Its methods take all of [pqarrow.ReadOptions]. Rows, RowIndex, RowGroups and
-// Split count through the files as if they were laid end to end, and files are read
+// Its methods take all of [pqarrow.ReadOptions]. Rows, Deleted, RowIndex, RowGroups
+// and Split count through the files as if they were laid end to end, and files are read
 // in order whatever the order of RowGroups. A dataset of one file, with no columns
 // added, reads exactly as that file does.
 type Dataset struct {
@@ -184,7 +196,13 @@ func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
 		return nil, fault.Errorf("%v is %q, which is not UTF-8", fault.Option("Options.FileColumn"), o.FileColumn)
 	}
 	d.files = files
-	d.table = &query.Table{Open: d.openMember, Schema: o.Schema, ByFieldID: o.ByFieldID, Limits: engine.Limits(o.Open)}
+	d.table = &query.Table{Open: d.openMember, Schema: o.Schema, ByFieldID: o.ByFieldID, FieldIDs: o.FieldIDs, Limits: engine.Limits(o.Open)}
+	if o.FieldIDs != nil && (o.Schema == nil || !o.ByFieldID) {
+		return nil, fault.Errorf("%v needs %v and %v", fault.Option("Options.FieldIDs"), fault.Option("Options.Schema"), fault.Option("Options.ByFieldID"))
+	}
+	if d.table.Defaults, err = d.defaults(files[0].share != nil); err != nil {
+		return nil, err
+	}
 	var keys hive.Keys
 	for i, f := range files {
 		f.index = i
@@ -206,6 +224,23 @@ func (d *Dataset) of(files []*file) (_ *Dataset, err error) {
 		return nil, err
 	}
 	return d, nil
+}
+
+// defaults converts them to their columns' types. A split has only the columns that its read needs.
+func (d *Dataset) defaults(isSplit bool) (_ hive.Values, err error) {
+	values := hive.Values{}
+	for _, name := range slices.Sorted(maps.Keys(d.opts.Defaults)) {
+		switch s := d.opts.Schema; {
+		case s != nil && s.HasField(name):
+			values[name], err = hive.ValueOf(d.opts.Defaults[name], arrays.LayoutOf(s.Field(s.FieldIndices(name)[0]).Type))
+		case !isSplit:
+			err = fault.Errorf("it is no top column of %v", fault.Option("Options.Schema"))
+		}
+		if err != nil {
+			return nil, fault.At(err, "%v, column %q", fault.Option("Options.Defaults"), name)
+		}
+	}
+	return values, nil
 }
 
 // Files returns the files in order. Sizes are -1 in a dataset from [OpenFiles].

@@ -164,7 +164,7 @@ func (r *read) decoder() *bridge.Decoder { return r.plan.NewDecoder(r.bridge()) 
 
 // count returns how many rows there will be, or -1 where only reading them would tell.
 func (r *read) count(ctx context.Context, source Source) (int64, error) {
-	if !reflect.ValueOf(r.options.Filter).IsZero() {
+	if !r.options.Filter.IsZero() || r.options.Predicate != nil {
 		return -1, nil
 	}
 	uncounted := r.options

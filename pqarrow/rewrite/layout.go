@@ -95,7 +95,7 @@ func (l *layout) add(o *Options) (*arrow.Schema, error) {
 		return arrow.NewSchema(nil, nil), nil
 	}
 	added := schema.AsDeclared(o.Add.Schema())
-	elements, err := schema.Elements(added, false)
+	elements, err := schema.Elements(added, schema.StorageChoices{})
 	if err != nil {
 		return nil, fault.At(err, "%v", named("Add"))
 	}

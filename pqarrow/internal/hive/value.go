@@ -59,6 +59,27 @@ func (v Value) Parse(layout arrow.DataType) (arrow.ArrayData, error) {
 	return nil, fmt.Errorf("the value %q is not of type %s", v.Text, layout)
 }
 
+// ValueOf returns the value of a type that a Go value, as a filter takes it, is exactly.
+func ValueOf(value any, layout arrow.DataType) (Value, error) {
+	if !CanSpell(layout) {
+		return Value{}, fmt.Errorf("type %v cannot have one", layout)
+	}
+	l, err := expr.LiteralOf(value)
+	if err != nil {
+		return Value{}, err
+	}
+	d := eval.TypeDomain(layout)
+	keys, err := d.Equal(l)
+	if err != nil {
+		return Value{}, err
+	}
+	equal, _ := keys.Points(d.Next)
+	if len(equal) == 0 {
+		return Value{}, fmt.Errorf("type %v cannot hold %v exactly", layout, l)
+	}
+	return ValueAt(d.ArrayOf(d.ValueOf(equal[len(equal)-1])), 0) // of two zeros, the positive one
+}
+
 // ValueAt returns the value that parses to one row of a column.
 func ValueAt(column arrow.Array, row int) (Value, error) {
 	if column.IsNull(row) {

@@ -41,6 +41,36 @@ func (t *Tree) FindSingle(name string, ignoreCase bool) ([]*Node, error) {
 	return path, nil
 }
 
+// FindInItem extends the path of a list by that of a field of its item, as FindSingle
+// does in a row. The item itself is the empty name, or else item, element or the list's
+// name if no field has it. Those of a map have the fields key and value, however stored.
+func FindInItem(list []*Node, name string, ignoreCase bool) ([]*Node, error) {
+	container := list[len(list)-1]
+	path := append(slices.Clip(list), container.Children[0])
+	first, rest, hasRest := strings.Cut(name, ".")
+	is := func(word string) bool { return first == word || ignoreCase && strings.EqualFold(first, word) }
+	item := container.Children[0]
+	if at := slices.IndexFunc([]string{"key", "value"}, is); at >= 0 && container.Layout.ID() == arrow.MAP {
+		if path, name = append(path, item.Children[at]), rest; !hasRest {
+			return path, nil
+		}
+	}
+	var fields Tree
+	if parent := path[len(path)-1]; !parent.IsList() {
+		fields.Fields = parent.Children
+	}
+	below, err := fields.FindSingle(name, ignoreCase)
+	switch {
+	case err == nil:
+		return append(path, below...), nil
+	case !hasRest && slices.ContainsFunc([]string{"", "item", "element", container.Field.Name}, is):
+		return path, nil
+	case len(path) == len(list)+1 && fields.Fields == nil:
+		err = fmt.Errorf("the items have no field %q: write item for each", name)
+	}
+	return nil, fmt.Errorf("in %q: %w", Name(list), err)
+}
+
 // A finder indexes each group on first use, as thousands of names may be asked.
 type finder struct {
 	root       *Node

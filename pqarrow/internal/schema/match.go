@@ -2,6 +2,7 @@ package schema
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -80,19 +81,44 @@ func (m Matcher) matchChildren(want, have *Node) []int {
 	return m.Match(want.Children, have.Children)
 }
 
-// Follow returns the path in a file that matches one through a table's structs, or nil.
+// Follow returns the path in a file that matches one in a table, or nil.
 func (m Matcher) Follow(path []*Node, table, file *Tree) (found []*Node) {
 	if table == file {
 		return path
 	}
-	want, have := table.Fields, file.Fields
-	for _, node := range path {
-		j := m.Match(want, have)[slices.Index(want, node)]
+	want, have := &Node{Children: table.Fields, Layout: new(arrow.StructType)}, &Node{Children: file.Fields}
+	for i, node := range path {
+		if have.IsLeaf() || i > 0 && want.IsList() != have.IsList() {
+			return nil
+		}
+		j := m.matchChildren(want, have)[slices.Index(want.Children, node)]
 		if j < 0 {
 			return nil
 		}
-		found = append(found, have[j])
-		want, have = node.Children, have[j].Children
+		want, have = node, have.Children[j]
+		found = append(found, have)
 	}
 	return found
+}
+
+// WithFieldIDs returns a tree for matching, whose fields that have no id get the one of
+// their [Name]. Those that are not named then match nothing.
+func (t *Tree) WithFieldIDs(ids map[string]int32) *Tree {
+	var number func(nodes, above []*Node) []*Node
+	number = func(nodes, above []*Node) []*Node {
+		return mapNodes(nodes, func(_ int, node *Node) *Node {
+			path, numbered := append(slices.Clip(above), node), *node
+			numbered.Children = number(node.Children, path)
+			isEntry := len(above) > 1 && above[len(above)-2].Layout.ID() == arrow.MAP
+			if id, named := ids[Name(path)]; identityOf(node.Field, true).id == "" && (named || !isEntry) {
+				text := "none"
+				if named {
+					text = strconv.Itoa(int(id))
+				}
+				numbered.Field.Metadata = arrowschema.WithKey(node.Field.Metadata, arrowschema.FieldIDKey, text)
+			}
+			return &numbered
+		})
+	}
+	return &Tree{Fields: number(t.Fields, nil), Metadata: t.Metadata}
 }

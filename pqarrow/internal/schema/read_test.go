@@ -92,7 +92,7 @@ func TestLeavesWithoutAHint(t *testing.T) {
 
 func TestTheUnitOfInt96(t *testing.T) {
 	s := schemaOf(fieldOf("a", &arrow.TimestampType{Unit: arrow.Second, TimeZone: "CET"}))
-	footer := footerOf(must(Elements(s, true)), s)
+	footer := footerOf(must(Elements(s, StorageChoices{Int96: true})), s)
 	expectOutline(t, "another writer", FromParquet(footer, ReadOptions{}), "a timestamp[ns]")
 	footer.KeyValueMetadata = append(footer.KeyValueMetadata, format.KeyValue{Key: "org.apache.spark.version"})
 	expectOutline(t, "Spark", FromParquet(footer, ReadOptions{}), "a timestamp[us]")

@@ -49,7 +49,9 @@ func footerOf(elements []format.SchemaElement, hint *arrow.Schema) Footer {
 	return footer
 }
 
-func hinted(stored, hint *arrow.Schema) Footer { return footerOf(must(Elements(stored, false)), hint) }
+func hinted(stored, hint *arrow.Schema) Footer {
+	return footerOf(must(Elements(stored, StorageChoices{})), hint)
+}
 
 func treeOf(fields ...arrow.Field) *Tree {
 	s := schemaOf(fields...)

@@ -13,9 +13,9 @@ import (
 )
 
 // Elements returns the Parquet schema that stores an Arrow schema, as a footer
-// lists it. With int96, timestamps take that deprecated type.
-func Elements(s *arrow.Schema, int96 bool) ([]format.SchemaElement, error) {
-	w := elementWriter{int96: int96, metadata: s.Metadata()}
+// lists it.
+func Elements(s *arrow.Schema, choices StorageChoices) ([]format.SchemaElement, error) {
+	w := elementWriter{StorageChoices: choices, metadata: s.Metadata()}
 	w.group(format.SchemaElement{Name: "schema"}, s.NumFields())
 	for _, field := range s.Fields() {
 		if err := w.field(field, field.Name); err != nil {
@@ -25,9 +25,12 @@ func Elements(s *arrow.Schema, int96 bool) ([]format.SchemaElement, error) {
 	return w.elements, nil
 }
 
+// StorageChoices are the write options of the same names.
+type StorageChoices struct{ Int96, IntegerDecimals bool }
+
 type elementWriter struct {
-	elements  []format.SchemaElement
-	int96     bool
+	elements []format.SchemaElement
+	StorageChoices
 	inVariant bool
 	metadata  arrow.Metadata
 }

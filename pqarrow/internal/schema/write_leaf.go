@@ -74,7 +74,7 @@ func (w *elementWriter) storage(v stored) (leafStorage, error) {
 	case arrow.BinaryDataType:
 		return w.bytesStorage(v, dt.IsUtf8())
 	case arrow.DecimalType:
-		return decimalStorage(dt)
+		return decimalStorage(dt, w.IntegerDecimals || w.inVariant)
 	case *arrow.FixedSizeBinaryType:
 		if dt.ByteWidth == 16 && v.extension == arrowschema.UUIDName {
 			return storedAs(format.FixedLenByteArray, 16, format.LogicalUUID), nil
@@ -91,7 +91,7 @@ func (w *elementWriter) storage(v stored) (leafStorage, error) {
 			return leafStorage{format.Int64, 0, format.LogicalType{Kind: format.LogicalTime, Unit: storedUnits[dt.Unit]}}, nil
 		}
 	case *arrow.TimestampType:
-		if w.int96 && !w.inVariant {
+		if w.Int96 && !w.inVariant {
 			return leafStorage{physical: format.Int96}, nil
 		}
 		t := format.LogicalType{Kind: format.LogicalTimestamp, Unit: storedUnits[dt.Unit], IsAdjustedToUTC: dt.TimeZone != ""}
@@ -117,11 +117,22 @@ func (w *elementWriter) bytesStorage(v stored, text bool) (s leafStorage, err er
 	return s, err
 }
 
-func decimalStorage(dt arrow.DecimalType) (leafStorage, error) {
+// The most digits of decimals that are stored as integers.
+const (
+	maxInt32Digits = 9
+	maxInt64Digits = 18
+)
+
+func decimalStorage(dt arrow.DecimalType, asInteger bool) (leafStorage, error) {
 	t := format.LogicalType{Kind: format.LogicalDecimal, Precision: dt.GetPrecision(), Scale: dt.GetScale()}
 	bits := math.Ceil(float64(t.Precision)*math.Log2(10)) + 1 // with the sign
-	if t.Precision < 1 || t.Scale < 0 || t.Scale > t.Precision || bits > float64(dt.BitWidth()) {
+	switch {
+	case t.Precision < 1 || t.Scale < 0 || t.Scale > t.Precision || bits > float64(dt.BitWidth()):
 		return leafStorage{}, errNoStorage(dt)
+	case asInteger && t.Precision <= maxInt32Digits:
+		return leafStorage{format.Int32, 0, t}, nil
+	case asInteger && t.Precision <= maxInt64Digits:
+		return leafStorage{format.Int64, 0, t}, nil
 	}
 	return leafStorage{format.FixedLenByteArray, (int(bits) + 7) / 8, t}, nil
 }

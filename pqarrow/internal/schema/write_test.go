@@ -19,7 +19,7 @@ func storedElements(dt arrow.DataType, pairs ...string) (string, error) {
 	for i := 0; i < len(pairs); i += 2 {
 		metadata[pairs[i]] = pairs[i+1]
 	}
-	elements, err := Elements(arrow.NewSchema([]arrow.Field{{Name: "a", Type: dt, Metadata: arrow.MetadataFrom(metadata)}}, nil), false)
+	elements, err := Elements(arrow.NewSchema([]arrow.Field{{Name: "a", Type: dt, Metadata: arrow.MetadataFrom(metadata)}}, nil), StorageChoices{})
 	if err != nil {
 		return "", err
 	}

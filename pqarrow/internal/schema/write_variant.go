@@ -7,12 +7,6 @@ import (
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
-// The most digits of a variant's decimal4 and decimal8.
-const (
-	maxInt32Digits = 9
-	maxInt64Digits = 18
-)
-
 // variantStorage holds a leaf of a variant to the table of shredded types in the
 // specification's VariantShredding.md. Readers tell a value's type from its storage.
 func variantStorage(s leafStorage, dt arrow.DataType) (leafStorage, error) {
@@ -30,11 +24,6 @@ func variantStorage(s leafStorage, dt arrow.DataType) (leafStorage, error) {
 		listed = t.Unit != format.Millis
 	case format.LogicalDecimal:
 		listed = t.Precision <= maxDecimal128Digits
-		if t.Precision <= maxInt32Digits {
-			s.physical, s.length = format.Int32, 0
-		} else if t.Precision <= maxInt64Digits {
-			s.physical, s.length = format.Int64, 0
-		}
 	}
 	if !listed {
 		return s, fault.Unsupported("a variant cannot be shredded as %s", dt)

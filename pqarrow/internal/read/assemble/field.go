@@ -103,7 +103,7 @@ func (b *builder) group(node *schema.Node, depth int) (arrow.ArrayData, error) {
 func (b *builder) check(node, child *schema.Node, shape []Layer) error {
 	piece := b.pieces[0]
 	if !sameShape(piece.Layers[:len(shape)], shape) {
-		return fault.Format("the fields of %q disagree on its nulls or its lengths", node.Field.Name)
+		return errDisagree(node)
 	}
 	if child.Optional && !child.Field.Nullable && child.Layout.ID() != arrow.NULL {
 		key := piece.At(len(shape))
@@ -113,6 +113,10 @@ func (b *builder) check(node, child *schema.Node, shape []Layer) error {
 		}
 	}
 	return nil
+}
+
+func errDisagree(group *schema.Node) error {
+	return fault.Format("the fields of %q disagree on its nulls or its lengths", group.Field.Name)
 }
 
 func sameShape(a, b []Layer) bool {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A Piece is some rows of one column. In its layers and values, whatever lies
@@ -85,8 +86,23 @@ func retain(buffers ...*memory.Buffer) {
 	}
 }
 
-// At returns a new array with a slot for each row, for the node at a depth that
-// has only structs above it. A struct or a list gives just its nulls.
+// Shapes holds the leaves of a list to having the same items. The zero value is ready.
+type Shapes map[*schema.Node]*Layer
+
+// Add returns the offsets and the validity that a leaf's layer gives a list.
+func (s *Shapes) Add(list *schema.Node, layer *Layer) (offsets []int32, validity []byte, _ error) {
+	if *s == nil {
+		*s = Shapes{}
+	}
+	if first := (*s)[list]; first != nil && !sameShape([]Layer{*first}, []Layer{*layer}) {
+		return nil, nil, errDisagree(list)
+	}
+	(*s)[list] = layer
+	return layer.offsets(), bytesOf(layer.Validity), nil
+}
+
+// At returns a new array for the node at a depth. It has a slot for each row, or inside
+// a list for each item. A struct or a list gives just its nulls.
 func (p *Piece) At(depth int) arrow.ArrayData {
 	if depth == len(p.Layers) {
 		p.Values.Retain()

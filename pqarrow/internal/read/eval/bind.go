@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -28,15 +29,18 @@ type Predicate struct {
 	columns []*column
 }
 
-// A Clause is an atom, or an "and" or "or" of clauses. With "not" pushed into
+// A Clause is an atom, a test of a list's items, or an "and" or "or" of clauses. With "not" pushed into
 // the atoms, unknown and false need not be told apart. An "and" of nothing is
 // true, and an "or" of nothing false.
 type Clause struct {
 	ID    int
 	Atom  *Atom
+	Items *Items
 	All   bool
 	Parts []*Clause
 }
+
+func (c *Clause) isJunction() bool { return c.Atom == nil && c.Items == nil }
 
 // An Atom is a test of one column.
 type Atom struct {
@@ -58,17 +62,31 @@ type column struct {
 	*Domain
 	Index int // in Predicate.Columns
 	node  *schema.Node
+	lists int // how many are above it
 	atoms []*Atom
 }
 
+// A Name is a column as a filter calls it. Inside a list it is a field of the item, or empty
+// for the item itself. The items of a map have the fields key and value.
+type Name struct {
+	List int // among [Predicate.Columns], or InRow
+	Name string
+}
+
+// InRow is the List of a name that is in none.
+const InRow = -1
+
+// A Resolver finds the columns of a filter.
+type Resolver func(Name) (*schema.Node, error)
+
 // Bind converts a filter's literals to the types of its columns. Where resolve returns
 // no node, the column's tests stay open, and the predicate serves only to be settled.
-func Bind(e expr.Expr, resolve func(name string) (*schema.Node, error), limits Limits) (*Predicate, error) {
+func Bind(e expr.Expr, resolve Resolver, limits Limits) (*Predicate, error) {
 	if err := expr.CheckSize(e, cmp.Or(limits.Terms, defaultTerms), cmp.Or(limits.Depth, defaultDepth)); err != nil {
 		return nil, err
 	}
-	b := binder{Predicate: &Predicate{}, resolve: resolve, named: map[string]*column{}, byNode: map[*schema.Node]*column{}}
-	root, err := b.bind(e, false)
+	b := binder{Predicate: &Predicate{}, resolve: resolve, named: map[Name]*column{}, byNode: map[*schema.Node]*column{}}
+	root, err := b.bind(e, nil, false)
 	if err != nil {
 		return nil, err
 	}
@@ -96,38 +114,38 @@ func (p *Predicate) compile(c *Clause) {
 		a.kernel, a.ordinal = a.newKernel(), len(a.atoms)
 		a.atoms = append(a.atoms, a)
 	}
-	for _, part := range c.Parts {
+	for _, part := range slices.Concat(c.Parts, c.Items.clauses()) {
 		p.compile(part)
 	}
 }
 
 type binder struct {
 	*Predicate
-	resolve func(name string) (*schema.Node, error)
-	named   map[string]*column
+	resolve Resolver
+	named   map[Name]*column
 	byNode  map[*schema.Node]*column
 }
 
-func (b *binder) bind(e expr.Expr, negated bool) (*Clause, error) {
+// bind takes the list whose items e is about, or nil if it is about rows.
+func (b *binder) bind(e expr.Expr, list *column, negated bool) (*Clause, error) {
 	switch e := e.(type) {
 	case expr.Constant:
 		return &Clause{All: bool(e) != negated}, nil
 	case *expr.Negation:
-		return b.bind(e.Operand, !negated)
+		return b.bind(e.Operand, list, !negated)
 	case *expr.Test:
-		col, err := b.column(e.Column)
+		col, err := b.column(list, e.Column)
 		if err != nil {
 			return nil, fault.At(err, "filter")
 		}
 		if col == nil {
 			return &Clause{Atom: &Atom{}}, nil
 		}
-		c, err := col.bind(e, negated)
-		return c, e.Place(err)
+		return b.bindTest(e, col, e.Lookups, negated)
 	case *expr.Junction:
 		var parts []*Clause
 		for _, operand := range e.Operands() {
-			part, err := b.bind(operand, negated)
+			part, err := b.bind(operand, list, negated)
 			if err != nil {
 				return nil, err
 			}
@@ -138,13 +156,32 @@ func (b *binder) bind(e expr.Expr, negated bool) (*Clause, error) {
 	return nil, e.(*expr.Invalid).Err
 }
 
-func (b *binder) column(name string) (*column, error) {
+// bindTest applies a test to what some lookups find in a column.
+func (b *binder) bindTest(t *expr.Test, col *column, lookups []expr.Lookup, negated bool) (*Clause, error) {
+	switch {
+	case len(lookups) > 0:
+		return b.bindLookup(t, col, lookups, negated)
+	case t.Op == expr.Contains || t.Op == expr.Any:
+		return b.bindAny(t, col, negated)
+	}
+	c, err := col.bind(t, negated)
+	return c, t.Place(err)
+}
+
+func (b *binder) column(list *column, field string) (*column, error) {
+	name, lists := Name{InRow, field}, 0
+	if list != nil {
+		name.List, lists = list.Index, list.lists+1
+	}
 	if c, seen := b.named[name]; seen {
 		return c, nil
 	}
 	node, err := b.resolve(name)
+	if node == nil && list != nil {
+		return list, err // a constant of the null type, all of whose parts are null too
+	}
 	if node != nil && b.byNode[node] == nil {
-		b.byNode[node] = &column{Domain: DomainOf(node), Index: len(b.columns), node: node}
+		b.byNode[node] = &column{Domain: DomainOf(node), Index: len(b.columns), node: node, lists: lists}
 		b.columns = append(b.columns, b.byNode[node])
 	}
 	b.named[name] = b.byNode[node]
@@ -157,17 +194,17 @@ func (c *column) bind(t *expr.Test, negated bool) (*Clause, error) {
 		result := c.within(nil, negated)
 		result.Atom.Nulls = !negated
 		return result, nil
-	case expr.Like, expr.Intersects:
+	case expr.Like, expr.ILike, expr.Matches, expr.Intersects:
 		if c.DataType.ID() == arrow.NULL {
 			return &Clause{}, nil
 		}
 		if c.Class != BytesClass || !c.IsOrdered() || c.isUUID {
 			return nil, fmt.Errorf("type %v is neither text nor binary", c.DataType)
 		}
-		if t.Op == expr.Like {
-			return c.like(t.Literals[0], negated)
+		if t.Op == expr.Intersects {
+			return c.intersects(t.Literals, negated)
 		}
-		return c.intersects(t.Literals, negated)
+		return c.match(t.Op, t.Literals[0], negated)
 	}
 	keys, err := c.compare(t.Op, t.Literals)
 	return c.within(keys, negated), err
@@ -184,23 +221,6 @@ func (c *column) within(keys Set, negated bool) *Clause {
 func (d *Domain) IsText() bool {
 	binary, ok := d.DataType.(arrow.BinaryDataType)
 	return ok && binary.IsUtf8()
-}
-
-func (c *column) like(l expr.Literal, negated bool) (*Clause, error) {
-	if l.Kind != expr.TextKind && l.Kind != expr.BytesKind {
-		return nil, fmt.Errorf("like expects a pattern in single quotes, not %.60q", l.String())
-	}
-	p, err := parsePattern(l.Text)
-	if err != nil {
-		return nil, err
-	}
-	keys, exact := p.keys()
-	if exact {
-		return c.within(keys, negated), nil
-	}
-	m := newMatcher(p, c.IsText())
-	rest := &Atom{column: c, Negated: negated, Matches: m.matches, pattern: m}
-	return combine(!negated, []*Clause{c.within(keys, negated), {Atom: rest}}), nil
 }
 
 func (c *column) intersects(corners []expr.Literal, negated bool) (*Clause, error) {
@@ -220,7 +240,7 @@ func combine(all bool, parts []*Clause) *Clause {
 	alike := map[*column][]*Atom{}
 	for _, part := range parts {
 		flat := []*Clause{part}
-		if part.Atom == nil && part.All == all {
+		if part.isJunction() && part.All == all {
 			flat = part.Parts
 		}
 		for _, c := range flat {

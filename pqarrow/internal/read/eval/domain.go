@@ -235,7 +235,7 @@ func (d *Domain) ArrayOf(value []byte) arrow.Array {
 // DomainName returns text that two nodes share if a filter means the same on both.
 func DomainName(node *schema.Node) string {
 	if _, nested := node.Layout.(arrow.NestedType); nested {
-		return "nested"
+		return fmt.Sprint("nested", node.IsList(), node.Layout.ID() == arrow.MAP)
 	}
 	return fmt.Sprint(node.Layout, isUUID(node))
 }

@@ -44,10 +44,19 @@ func (v *verdicts) release() {
 	}
 }
 
+// An Input is some rows of one of a predicate's columns.
+type Input struct {
+	// Values has a slot for each row, or inside a list for each item. It is null where a
+	// parent is, and may be a dictionary.
+	Values arrow.ArrayData
+	// Lists are those above the column, outermost first, and then the column if it is one.
+	Lists []List
+}
+
 // Evaluate sets bit i of dst to whether row i of n passes one of the predicate's clauses,
-// and zeroes the rest of the last byte. There is an array for each of [Predicate.Columns]
-// that the clause tests, which is null where a parent is, and may be a dictionary.
-func (e *Evaluator) Evaluate(dst []byte, c *Clause, columns []arrow.ArrayData, n int) {
+// and zeroes the rest of the last byte. There is an input for each of [Predicate.Columns]
+// that the clause tests. Those in one list must agree on its offsets.
+func (e *Evaluator) Evaluate(dst []byte, c *Clause, columns []Input, n int) {
 	if n == 0 {
 		return
 	}
@@ -56,9 +65,13 @@ func (e *Evaluator) Evaluate(dst []byte, c *Clause, columns []arrow.ArrayData, n
 	dst[len(dst)-1] &= 0xff >> (-n & 7)
 }
 
-func (e *Evaluator) clause(dst []byte, c *Clause, columns []arrow.ArrayData, n int) {
+func (e *Evaluator) clause(dst []byte, c *Clause, columns []Input, n int) {
 	if c.Atom != nil {
-		e.atom(dst, c.Atom, &e.verdicts[c.ID], columns[c.Atom.Index], n)
+		e.atom(dst, c.Atom, &e.verdicts[c.ID], columns[c.Atom.Index].Values, n)
+		return
+	}
+	if c.Items != nil {
+		e.items(dst, c.Items, columns, n)
 		return
 	}
 	bitmap.Fill(dst, 0, n, c.All)

@@ -15,6 +15,7 @@ import (
 type matcher struct {
 	pattern
 	isText bool
+	lowers bool     // the values, which the kernel must do before it matches them
 	words  [][]byte // the first and the last are empty where a wildcard is at that end
 	// byWords says that finding the words in turn is all there is to a match. It is not
 	// with a _, or where a word could be found inside a character.
@@ -64,6 +65,8 @@ func (m *matcher) isContains() bool {
 func (a *Atom) likeKernel(_ *Evaluator, dst []byte, data arrow.ArrayData, n int) {
 	m, values := a.pattern, ValuesOf(data)
 	switch isAnchored := m.byWords && len(m.words) == 2; {
+	case m.lowers:
+		m.markLowered(dst, data, n)
 	case isAnchored || m.longest == nil || values.offsets == nil && values.large == nil:
 		mark(dst, n, func(i int) bool { return m.matches(values.At(i)) })
 	case values.offsets != nil:

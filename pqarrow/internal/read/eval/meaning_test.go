@@ -32,7 +32,7 @@ func arrayOf(t *testing.T, dt arrow.DataType, json string) arrow.Array {
 func passingRows(bound *Predicate, data arrow.ArrayData) string {
 	evaluator, bits := bound.NewEvaluator(), []byte{0xaa, 0xaa}
 	defer evaluator.Release()
-	evaluator.Evaluate(bits, bound.Root, slices.Repeat([]arrow.ArrayData{data}, len(bound.Columns())), data.Len())
+	evaluator.Evaluate(bits, bound.Root, slices.Repeat([]Input{{Values: data}}, len(bound.Columns())), data.Len())
 	var rows string
 	for _, row := range bitmap.Positions(nil, bits, 0, 8*bitmap.Size(data.Len())) {
 		rows += strconv.Itoa(int(row))

@@ -22,7 +22,7 @@ func expectRows(t *testing.T, dt arrow.DataType, values []string, filter string,
 	}
 	evaluator, bits := bound.NewEvaluator(), make([]byte, bitmap.Size(len(values)))
 	defer evaluator.Release()
-	evaluator.Evaluate(bits, bound.Root, []arrow.ArrayData{arrayOf(t, dt, "["+strings.Join(values, ",")+"]").Data()}, len(values))
+	evaluator.Evaluate(bits, bound.Root, []Input{{Values: arrayOf(t, dt, "["+strings.Join(values, ",")+"]").Data()}}, len(values))
 	for row, value := range values {
 		if got := bits[row/8]>>(row%8)&1 == 1; got != passes(row) {
 			t.Fatalf("%v: %s is %v for %s", dt, filter, got, value)

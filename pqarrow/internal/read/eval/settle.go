@@ -36,6 +36,9 @@ func (c *Clause) settle(constants []Outcomes) *Clause {
 		}
 		return &Clause{ID: c.ID, All: constants[a.Index][a.ordinal]}
 	}
+	if c.Items != nil {
+		return c.Items.settle(c, constants)
+	}
 	left := &Clause{ID: c.ID, All: c.All}
 	for _, part := range c.Parts {
 		switch part = part.settle(constants); {
@@ -53,7 +56,7 @@ func (c *Clause) settle(constants []Outcomes) *Clause {
 
 // is reports whether the clause is the given constant.
 func (c *Clause) is(constant bool) bool {
-	return c.Atom == nil && len(c.Parts) == 0 && c.All == constant
+	return c.isJunction() && len(c.Parts) == 0 && c.All == constant
 }
 
 // IsTrue reports whether a settled predicate passes every row.
@@ -66,6 +69,9 @@ func (p *Predicate) IsFalse() bool { return p.Root.is(false) }
 func (c *Clause) EachAtom(visit func(*Atom)) {
 	if c.Atom != nil {
 		visit(c.Atom)
+	}
+	if c.Items != nil {
+		c.Items.eachAtom(visit)
 	}
 	for _, part := range c.Parts {
 		part.EachAtom(visit)

@@ -32,8 +32,8 @@ func treeOf(dt arrow.DataType) *schema.Tree {
 }
 
 func bind(e expr.Expr, tree *schema.Tree, limits Limits) (*Predicate, error) {
-	return Bind(e, func(name string) (*schema.Node, error) {
-		path, err := tree.FindSingle(name, false)
+	return Bind(e, func(name Name) (*schema.Node, error) {
+		path, err := tree.FindSingle(name.Name, false)
 		if err != nil {
 			return nil, err
 		}
@@ -50,6 +50,14 @@ var spellings = map[string]string{
 	`"and" not like 'a%' or flag or not false`: `"and" not like 'a%' or flag = true or true`,
 	"date > DATE '2024-01-31' or x < -Inf":     "date > date '2024-01-31' or x < -inf",
 	"g intersects box(1,2,3,4)":                "g intersects box(1, 2, 3, 4)",
+
+	"'x' IN tags and not -1 in a.ids":             "'x' in tags and -1 not in a.ids",
+	"true in flags or date '2024-01-31' in date":  "true in flags or date '2024-01-31' in date",
+	"ANY(items, a and not any(b, item ~ 'c'))":    "any(items, a = true and not any(b, item ~ 'c'))",
+	"m['k'].not.x[1] is not null or 2 in m [ 3 ]": `m['k']."not.x"[1] is not null or 2 in m[3]`,
+	"not a ~ 'b' and c !~ 'd' and e NOT ILIKE ''": "a !~ 'b' and c !~ 'd' and e not ilike ''",
+	"any or any in (1) or ilike ilike 'a'":        "any = true or any in (1) or ilike ilike 'a'",
+	"inf in (1) or nan not in (2) or x in ()":     "inf in (1) or nan not in (2) or x in ()",
 }
 
 func TestParseAndPrint(t *testing.T) {
@@ -68,7 +76,11 @@ func TestSyntaxErrorsSayWhereAndWhat(t *testing.T) {
 		"a = 'b":              `position 5: expected a number, true, false or text in single quotes, found a ' that is never closed`,
 		"a = 1and b":          `position 5: expected a number, true, false or text in single quotes, found "1and"`,
 		"a = null":            `position 5: expected a value (to find nulls, write "is null"), found "null"`,
-		"a ~ 1":               `position 3: expected a comparison, "in", "between", "like" or "is", found "~"`,
+		"a @ 1":               `position 3: expected a comparison, "in", "between", "like" or "is", found "@"`,
+		"any(a b)":            `position 7: expected ",", found "b"`,
+		"any(a, b":            `position 9: expected ")", found the end`,
+		"m[k] = 1":            `position 3: expected a number, true, false or text in single quotes, found "k"`,
+		"m['k' = 1":           `position 7: expected "]", found "="`,
 		"(a = 1":              `position 7: expected ")", found the end`,
 		"a = 1 b":             `position 7: expected "and", "or" or the end, found "b"`,
 		"a in (1 2)":          `position 9: expected "," or ")", found "2"`,
@@ -103,7 +115,7 @@ func TestGoValues(t *testing.T) {
 
 		"timestamp '2024-01-31T01:02:03.000000004-05:00'": time.Date(2024, 1, 31, 1, 2, 3, 4, time.FixedZone("", -5*3600)),
 	} {
-		if got := expr.NewTest("x", expr.Eq, value).String(); got != "x = "+want {
+		if got := expr.NewTest(expr.Operand{Column: "x"}, expr.Eq, value).String(); got != "x = "+want {
 			t.Errorf("%T: got %s, want x = %s", value, got, want)
 		}
 	}
@@ -111,7 +123,7 @@ func TestGoValues(t *testing.T) {
 		"use IsNull": nil, "no unit": arrow.Timestamp(1), "no scale": decimal128.FromI64(1),
 		"decimal digits": big.NewRat(1, 3), "[]int cannot be compared": []int{1},
 	} {
-		_, err := bind(expr.Or(expr.True, expr.Not(expr.NewTest("x", expr.Eq, value))), treeOf(arrow.PrimitiveTypes.Int64), Limits{})
+		_, err := bind(expr.Or(expr.True, expr.Not(expr.NewTest(expr.Operand{Column: "x"}, expr.Eq, value))), treeOf(arrow.PrimitiveTypes.Int64), Limits{})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%T: got %v, want %q", value, err, want)
 		}
@@ -124,10 +136,10 @@ func TestLimits(t *testing.T) {
 		return err
 	}
 	parse := func(text string) error { _, err := expr.Parse(text); return err }
-	one := expr.NewTest("x", expr.Eq, 1)
+	one := expr.NewTest(expr.Operand{Column: "x"}, expr.Eq, 1)
 	chain, nested, doubled := one, one, one
 	for i := range 30_000 {
-		chain, nested, doubled = expr.Or(chain, expr.NewTest("x", expr.Eq, 2*i)), expr.Not(expr.And(nested, one)), expr.And(doubled, doubled)
+		chain, nested, doubled = expr.Or(chain, expr.NewTest(expr.Operand{Column: "x"}, expr.Eq, 2*i)), expr.Not(expr.And(nested, one)), expr.And(doubled, doubled)
 	}
 	if err := check(parsed(t, chain.String()), Limits{}); err != nil {
 		t.Errorf("a long chain is not deep: %v", err)

@@ -5,6 +5,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -54,7 +55,7 @@ type Invalid struct {
 	Err error
 }
 
-// An Op is a way to test a column.
+// An Op is a way to test an operand.
 type Op uint8
 
 // The tests, with the literals that each takes.
@@ -70,30 +71,84 @@ const (
 	IsNull               // none
 	Like                 // a pattern
 	Intersects           // xmin, ymin, xmax, ymax
+	ILike                // a pattern
+	Matches              // a regular expression
+	Contains             // one, which is sought in a list
+	Any                  // none, but a test of the items
 )
 
-// A Test is one of a column.
-type Test struct {
-	Column   string
-	Op       Op
-	Literals []Literal
-	at       int // the position in the text, from 1, or 0 if it was built
+// An Operand is what a test looks at: a column, or a value in a map.
+type Operand struct {
+	Column  string
+	Lookups []Lookup
+	err     error // of a key that cannot be a literal
 }
 
-func (t *Test) measure() size { return size{max(len(t.Literals), 1), 1} }
+// A Lookup leads from a map to the value of one key, and then to a field of that, if it names one.
+type Lookup struct {
+	Key   Literal
+	Field string
+}
 
-// NewTest returns a test of a column against Go values. A value that cannot be a
-// literal makes an [Invalid].
-func NewTest(column string, op Op, values ...any) Expr {
-	t := &Test{Column: column, Op: op, Literals: make([]Literal, len(values))}
-	for i, value := range values {
-		var err error
-		t.Literals[i], err = LiteralOf(value)
-		if err != nil {
-			return &Invalid{Err: t.Place(err)}
-		}
+// Key returns the value of a key in the map that o is.
+func (o Operand) Key(key any) Operand {
+	l, err := LiteralOf(key)
+	return Operand{o.Column, append(slices.Clip(o.Lookups), Lookup{Key: l}), cmp.Or(o.err, err)}
+}
+
+// Field returns a field of the struct that the last lookup gives, or else that the column is.
+func (o Operand) Field(name string) Operand {
+	o.Lookups = slices.Clone(o.Lookups)
+	path := &o.Column
+	if last := len(o.Lookups) - 1; last >= 0 {
+		path = &o.Lookups[last].Field
 	}
-	return t
+	if *path != "" {
+		*path += "."
+	}
+	*path += name
+	return o
+}
+
+// A Test is one of an operand.
+type Test struct {
+	Operand
+	Op       Op
+	Literals []Literal
+	// Items is what one item of the list must pass, for Any. Its names are the item's fields.
+	Items Expr
+	at    int // the position in the text, from 1, or 0 if it was built
+}
+
+func (t *Test) measure() size {
+	s := size{len(t.Literals), 0}
+	if t.Items != nil {
+		s = t.Items.measure()
+	}
+	return size{max(s.terms, 1) + len(t.Lookups), s.depth + 1 + len(t.Lookups)}
+}
+
+// NewTest returns a test against Go values. A value that cannot be a literal makes an [Invalid].
+func NewTest(o Operand, op Op, values ...any) Expr {
+	t, err := &Test{Operand: o, Op: op, Literals: make([]Literal, len(values))}, o.err
+	for i := 0; i < len(values) && err == nil; i++ {
+		t.Literals[i], err = LiteralOf(values[i])
+	}
+	if err != nil {
+		return &Invalid{Err: t.Place(err)}
+	}
+	return checked(t)
+}
+
+// NewAny is true where an item of a list passes a test.
+func NewAny(list Operand, items Expr) Expr {
+	if list.err != nil {
+		return NewTest(list, Any)
+	}
+	if _, ok := items.(*Invalid); ok {
+		return items
+	}
+	return checked(&Test{Operand: list, Op: Any, Items: items})
 }
 
 // Place names the test in an error.

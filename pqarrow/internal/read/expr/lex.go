@@ -79,7 +79,7 @@ func scan(s string) (t token, length int) {
 	}
 	_, n := utf8.DecodeRuneInString(s)
 	switch s[:min(len(s), 2)] {
-	case "<=", ">=", "!=", "<>", "==":
+	case "<=", ">=", "!=", "<>", "==", "!~":
 		n = 2
 	}
 	return token{kind: symbolToken, text: s[:n]}, n

@@ -8,13 +8,15 @@ import (
 
 // Parse reads a predicate. Keywords may be in any case.
 //
-//	any     = all {"or" all}
-//	all     = factor {"and" factor}
-//	factor  = "not" factor | "(" any ")" | "true" | "false" | name [test]
-//	test    = ("=" | "!=" | "<" | "<=" | ">" | ">=") literal
+//	or      = and {"or" and}
+//	and     = factor {"and" factor}
+//	factor  = "not" factor | "(" or ")" | "true" | "false" | operand [test]
+//	        | literal ["not"] "in" operand | "any" "(" operand "," or ")"
+//	test    = ("=" | "!=" | "<" | "<=" | ">" | ">=" | "~" | "!~") literal
 //	        | "is" ["not"] "null"
-//	        | ["not"] ("in" list | "between" literal "and" literal | "like" text | "intersects" "box" list)
+//	        | ["not"] ("in" list | "between" literal "and" literal | ("like" | "ilike") text | "intersects" "box" list)
 //	list    = "(" [literal {"," literal}] ")"
+//	operand = name {"[" literal "]" ["." name]}
 //	name    = part {"." part}
 func Parse(text string) (Expr, error) {
 	p := parser{lexer: newLexer(text)}
@@ -60,7 +62,7 @@ type parser struct {
 	size
 }
 
-var comparisons = map[string]Op{"=": Eq, "==": Eq, "!=": Ne, "<>": Ne, "<": Lt, "<=": Le, ">": Gt, ">=": Ge}
+var comparisons = map[string]Op{"=": Eq, "==": Eq, "!=": Ne, "<>": Ne, "<": Lt, "<=": Le, ">": Gt, ">=": Ge, "~": Matches, "!~": Matches}
 
 func (p *parser) junction(all bool) (Expr, error) {
 	keyword, operand := "or", func() (Expr, error) { return p.junction(true) }
@@ -85,6 +87,10 @@ func (p *parser) factor() (Expr, error) {
 		return nil, err
 	}
 	switch {
+	case p.beginsMembership():
+		return p.membership()
+	case p.beginsAny():
+		return p.anyItem()
 	case p.accept("not"):
 		e, err := p.factor()
 		if err != nil {
@@ -106,9 +112,16 @@ func (p *parser) factor() (Expr, error) {
 }
 
 func (p *parser) name() (string, error) {
+	if p.kind == wordToken && isReserved(p.text) {
+		return "", p.expected("a column's name")
+	}
+	return p.dotted()
+}
+
+func (p *parser) dotted() (string, error) {
 	var parts []string
 	for more := true; more; more = p.accept(".") {
-		if p.kind != nameToken && (p.kind != wordToken || parts == nil && isReserved(p.text)) {
+		if p.kind != nameToken && p.kind != wordToken {
 			return "", p.expected("a column's name")
 		}
 		parts = append(parts, p.advance().text)
@@ -119,13 +132,16 @@ func (p *parser) name() (string, error) {
 func (p *parser) test() (Expr, error) {
 	t := &Test{at: p.at}
 	var err error
-	t.Column, err = p.name()
+	t.Operand, err = p.operand()
 	if err != nil {
 		return nil, err
 	}
 	if op, ok := comparisons[p.text]; ok && p.kind == symbolToken {
-		p.advance()
 		t.Op = op
+		if p.advance().text == "!~" {
+			err = p.literal(t)
+			return Not(t), err
+		}
 		return t, p.literal(t)
 	}
 	if p.endsFactor() { // a boolean column on its own
@@ -166,6 +182,9 @@ func (p *parser) keywordTest(t *Test) error {
 		return p.literal(t)
 	case p.accept("like"):
 		t.Op = Like
+		return p.literal(t)
+	case p.accept("ilike"):
+		t.Op = ILike
 		return p.literal(t)
 	case p.accept("intersects"):
 		t.Op = Intersects

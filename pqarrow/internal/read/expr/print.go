@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-var symbols = [...]string{Eq: "=", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">="}
+var symbols = [...]string{Eq: "=", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">=", Matches: "~"}
 
 func (c Constant) String() string  { return strconv.FormatBool(bool(c)) }
 func (e *Invalid) String() string  { return "<" + e.Err.Error() + ">" }
@@ -23,10 +23,10 @@ func textOf(e Expr) string {
 func write(b *strings.Builder, e Expr, enclose bool) {
 	switch e := e.(type) {
 	case *Test:
-		b.WriteString(e.phrase(""))
+		e.write(b, "")
 	case *Negation:
 		if t, ok := e.Operand.(*Test); ok && t.Op > Ge {
-			b.WriteString(t.phrase("not "))
+			t.write(b, "not ")
 			return
 		}
 		b.WriteString("not (")
@@ -52,12 +52,32 @@ func write(b *strings.Builder, e Expr, enclose bool) {
 	}
 }
 
+func (t *Test) write(b *strings.Builder, not string) {
+	if t.Op != Any {
+		b.WriteString(t.phrase(not))
+		return
+	}
+	b.WriteString(not + "any(" + t.Operand.String() + ", ")
+	write(b, t.Items, false)
+	b.WriteString(")")
+}
+
+func (o Operand) String() string {
+	parts := []string{QuoteName(o.Column)}
+	for _, l := range o.Lookups {
+		if parts = append(parts, "["+l.Key.String()+"]"); l.Field != "" {
+			parts = append(parts, "."+QuoteName(l.Field))
+		}
+	}
+	return strings.Join(parts, "")
+}
+
 func (t *Test) phrase(not string) string {
 	values := make([]string, len(t.Literals))
 	for i, l := range t.Literals {
 		values[i] = l.String()
 	}
-	name := QuoteName(t.Column) + " "
+	name := t.Operand.String() + " "
 	switch t.Op {
 	case In:
 		return name + not + "in (" + strings.Join(values, ", ") + ")"
@@ -67,8 +87,15 @@ func (t *Test) phrase(not string) string {
 		return name + "is " + not + "null"
 	case Like:
 		return name + not + "like " + values[0]
+	case ILike:
+		return name + not + "ilike " + values[0]
 	case Intersects:
 		return name + not + "intersects box(" + strings.Join(values, ", ") + ")"
+	case Contains:
+		return values[0] + " " + not + "in " + t.Operand.String()
+	}
+	if not != "" {
+		name += "!"
 	}
 	return name + symbols[t.Op] + " " + values[0]
 }

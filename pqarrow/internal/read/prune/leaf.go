@@ -44,6 +44,12 @@ func newLeaf(file cache.File, node *schema.Node, domain *eval.Domain, trust stat
 	return &Leaf{Rules: rules, domain: domain, file: file, node: node, stored: storageOf(node, domain), trust: trust}
 }
 
+// canJudge reports whether statistics may tell anything of an atom. Writers do not agree on
+// what counts as a null in a list.
+func (l *Leaf) canJudge(a *eval.Atom) bool {
+	return l.stored != nil && (!a.Nulls || l.node.Source.MaxRep == 0)
+}
+
 // Bounds are a summary with its bounds in the leaf's layout.
 type Bounds struct {
 	Rows                rows.Range // in their row group

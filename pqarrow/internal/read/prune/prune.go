@@ -104,12 +104,38 @@ func (j *judgement) narrow(c *eval.Clause, stage Reason) (Verdict, error) {
 		return *v, nil
 	}
 	var err error
-	if c.Atom != nil {
+	switch {
+	case c.Atom != nil:
 		err = j.narrowAtom(v, c.Atom, stage)
-	} else {
+	case c.Items != nil:
+		*v, err = j.narrowItems(c.Items, stage)
+	default:
 		*v, err = j.narrowParts(c, stage)
 	}
 	return *v, err
+}
+
+// narrowItems judges the rows that hold some lists. For a clause about items, a verdict's
+// Maybe is the rows in which an item may pass, and its Sure is not used.
+func (j *judgement) narrowItems(s *eval.Items, stage Reason) (Verdict, error) {
+	if s.Key == nil && s.Otherwise {
+		return Verdict{Maybe: j.all}, nil // which lists are null, only their levels tell
+	}
+	key := Verdict{Maybe: j.all}
+	var err error
+	if s.Key != nil {
+		key, err = j.narrow(s.Key, stage)
+	}
+	switch {
+	case err != nil:
+		return Verdict{}, err
+	case s.Otherwise:
+		return Verdict{Maybe: j.all, Sure: j.all.Subtract(key.Maybe)}, nil
+	case len(key.Maybe) == 0:
+		return Verdict{}, nil
+	}
+	test, err := j.narrow(s.Test, stage)
+	return Verdict{Maybe: key.Maybe.Intersect(test.Maybe)}, err
 }
 
 func (j *judgement) narrowParts(c *eval.Clause, stage Reason) (Verdict, error) {
@@ -132,7 +158,7 @@ func (j *judgement) narrowParts(c *eval.Clause, stage Reason) (Verdict, error) {
 
 func (j *judgement) narrowAtom(v *Verdict, a *eval.Atom, stage Reason) error {
 	leaf := j.leaves[a.Index]
-	if leaf.stored == nil {
+	if !leaf.canJudge(a) {
 		return nil
 	}
 	var err error

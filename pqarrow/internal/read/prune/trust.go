@@ -27,7 +27,7 @@ type Doubt struct {
 // Doubts returns those about the statistics by which a row group could be pruned.
 func (p *Pruner) Doubts(rowGroup int) (doubts []Doubt) {
 	p.Root.EachAtom(func(a *eval.Atom) {
-		if leaf := p.leaves[a.Index]; leaf.stored != nil {
+		if leaf := p.leaves[a.Index]; leaf.canJudge(a) {
 			doubts = leaf.appendDoubts(doubts, rowGroup, leaf.kinds(a))
 		}
 	})

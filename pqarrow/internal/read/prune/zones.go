@@ -119,8 +119,12 @@ func (p *Pruner) RowGroups() rows.Ranges {
 	var search func(c *eval.Clause) rows.Ranges
 	search = func(c *eval.Clause) (found rows.Ranges) {
 		switch {
-		case c.Atom != nil && p.leaves[c.Atom.Index].stored == nil:
+		case c.Atom != nil && !p.leaves[c.Atom.Index].canJudge(c.Atom), c.Items != nil && c.Items.Otherwise:
 			return all
+		case c.Items != nil && c.Items.Key != nil:
+			return search(c.Items.Key).Intersect(search(c.Items.Test))
+		case c.Items != nil:
+			return search(c.Items.Test)
 		case c.Atom != nil:
 			p.leaves[c.Atom.Index].rowGroupZones().visit(c.Atom, func(i int, _ bool) {
 				found = found.Append(rows.Range{From: int64(i), To: int64(i) + 1})

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
@@ -72,8 +73,9 @@ type Aggregation struct {
 // fileTallies are the answers of one file.
 type fileTallies struct {
 	*fragment
-	rows *tally   // nil if nothing needs their count
-	each []*tally // by aggregate; nil for a column that the file lacks
+	constants hive.Values
+	rows      *tally   // nil if nothing needs their count
+	each      []*tally // by aggregate; nil for a column that the file lacks
 	// open are the tallies that the pieces of a projection are for.
 	open map[*scan.Projection][]*tally
 }
@@ -171,7 +173,7 @@ func (a *Aggregation) planFile(i int, f *openFragment) ([]scan.RowGroup, error) 
 	a.files[i] = file
 	chosen := f.chosenRowGroups(f.file)
 	open := slices.Repeat([][]*tally{tallies}, len(chosen))
-	if a.Rows == nil && a.Offset == 0 && a.Limit == 0 {
+	if a.Rows == nil && a.Predicate == nil && a.Offset == 0 && a.Limit == 0 {
 		var err error
 		if open, err = askFooter(f, chosen, tallies); err != nil {
 			return nil, err
@@ -198,16 +200,16 @@ func (a *Aggregation) planFile(i int, f *openFragment) ([]scan.RowGroup, error) 
 	return f.scannedRowGroups(f.file, groups, func(j int) *scan.Projection { return projections[j] })
 }
 
-// newFileTallies also lists the distinct tallies. Those of a partition follow from the
+// newFileTallies also lists the distinct tallies. Those of a constant follow from the
 // count of rows.
 func (a *Aggregation) newFileTallies(f *openFragment) (file *fileTallies, distinct []*tally) {
-	file = &fileTallies{fragment: f.fragment, each: make([]*tally, len(a.paths)), open: map[*scan.Projection][]*tally{}}
+	file = &fileTallies{fragment: f.fragment, constants: f.constants, each: make([]*tally, len(a.paths)), open: map[*scan.Projection][]*tally{}}
 	rows := &tally{}
 	if len(a.keys) > 0 {
 		file.rows = rows
 	}
 	for i, path := range a.paths {
-		if path == nil || a.isPartition(f.fragment, path) {
+		if path == nil || f.isConstant(path[0]) {
 			file.rows, file.each[i] = rows, rows
 		} else if own, whole := schema.StoredPath(f.fields, a.returned.Indices(path)); whole {
 			file.each[i], _ = a.newTally(i) // Aggregate has tried it
@@ -219,11 +221,6 @@ func (a *Aggregation) newFileTallies(f *openFragment) (file *fileTallies, distin
 		distinct = append(distinct, rows)
 	}
 	return file, distinct
-}
-
-func (a *Aggregation) isPartition(f *fragment, path []*schema.Node) bool {
-	_, ok := a.valueOf(f, path[0])
-	return ok
 }
 
 // projectionOf returns the projection with a column for each open tally that needs one.
@@ -261,7 +258,7 @@ func (a *Aggregation) merge(files []*fileTallies) ([]Answer, error) {
 			case path == nil || file.each[i] != file.rows:
 				total.add(file.each[i])
 			default:
-				value, err := file.Values[path[0].Field.Name].Parse(path[0].Layout)
+				value, err := file.constants[path[0].Field.Name].Parse(path[0].Layout)
 				if err != nil {
 					return nil, err
 				}

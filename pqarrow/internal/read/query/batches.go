@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/kernels/cast"
@@ -47,13 +48,7 @@ func (q *Query) newReader(ctx context.Context, sizes batchSizes) (*reader, error
 	r := &reader{schema: q.Schema}
 	r.layouts.each = make([]*layout[*schema.Node], len(fragments))
 	s, err := q.startScan(ctx, fragments, offset, sizes, func(i int, f *openFragment) ([]scan.RowGroup, error) {
-		p, err := q.newProjection(f, (&schema.Tree{Fields: f.fields}).Paths())
-		l := &layout[*schema.Node]{f.fields, make([]*constant, len(f.fields))}
-		for j := 0; j < len(f.fields) && err == nil; j++ {
-			if f.fields[j].Absent {
-				l.constants[j], err = q.newConstant(f.fragment, f.fields[j], p)
-			}
-		}
+		l, p, err := q.newLayout(f, f.fields)
 		if err != nil {
 			return nil, err
 		}
@@ -68,10 +63,22 @@ func (q *Query) newReader(ctx context.Context, sizes batchSizes) (*reader, error
 	return r, nil
 }
 
-func (r *reader) build(b *scan.Batch) (_ arrow.RecordBatch, err error) {
-	mem, l, pieces := r.records.scan.Mem, r.layouts.of(b), b.Pieces
-	columns := make([]arrow.Array, 0, r.schema.NumFields())
-	defer func() { arrays.ReleaseAll(columns) }()
+// newLayout returns how to read some of a fragment's fields, and to make arrays of them.
+func (q *Query) newLayout(f *openFragment, fields []*schema.Node) (*layout[*schema.Node], *scan.Projection, error) {
+	p, err := q.newProjection(f, (&schema.Tree{Fields: fields}).Paths())
+	l := &layout[*schema.Node]{fields, make([]*constant, len(fields))}
+	for i := 0; i < len(fields) && err == nil; i++ {
+		if fields[i].Absent {
+			l.constants[i], err = f.newConstant(fields[i], p)
+		}
+	}
+	return l, p, err
+}
+
+// buildColumns also returns the batch's pieces that are left. The caller releases the
+// arrays, even after an error.
+func buildColumns(mem memory.Allocator, l *layout[*schema.Node], b *scan.Batch) (columns []arrow.Array, pieces []*assemble.Piece, err error) {
+	columns, pieces = make([]arrow.Array, 0, len(l.columns)+1), b.Pieces
 	for i, field := range l.columns {
 		var data arrow.ArrayData
 		if field.Absent {
@@ -80,10 +87,19 @@ func (r *reader) build(b *scan.Batch) (_ arrow.RecordBatch, err error) {
 			data, pieces, err = assemble.Field(mem, field, pieces)
 		}
 		if err != nil {
-			return nil, err
+			return columns, nil, err
 		}
 		columns = append(columns, array.MakeFromData(data))
 		data.Release()
+	}
+	return columns, pieces, nil
+}
+
+func (r *reader) build(b *scan.Batch) (arrow.RecordBatch, error) {
+	columns, pieces, err := buildColumns(r.records.scan.Mem, r.layouts.of(b), b)
+	defer func() { arrays.ReleaseAll(columns) }()
+	if err != nil {
+		return nil, err
 	}
 	if r.records.scan.Lookup {
 		r.numbers = append(r.numbers, cast.Slice[int64](pieces[0].Values.Buffers()[1].Bytes())[pieces[0].Values.Offset():][:b.Rows]...)

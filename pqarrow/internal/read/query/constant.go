@@ -6,6 +6,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
@@ -13,19 +14,42 @@ import (
 // heap holds single values, which then need no releasing.
 var heap = memory.NewGoAllocator()
 
-// A constant is a column that is the same throughout a file: a partition, or the nulls
-// of one that the file lacks. Its batches are slices of one array.
+// A constant is a column that is the same throughout a file: a partition, or one that
+// the file lacks. Its batches are slices of one array.
 type constant struct {
 	dataType arrow.DataType
 	value    arrow.ArrayData // one row without wrappers, or nil for null
 	full     arrow.ArrayData
 }
 
+func (q *Query) constantsOf(f *fragment, declared *schema.Tree) hive.Values {
+	constants := hive.Values{}
+	if len(q.table.Defaults) > 0 {
+		for i, j := range q.matcher.Match(q.all.Fields, declared.Fields) {
+			name := q.all.Fields[i].Field.Name
+			if value, ok := q.table.Defaults[name]; ok && j < 0 {
+				constants[name] = value
+			}
+		}
+	}
+	for _, key := range q.keys {
+		if value, ok := f.Values[key.Name]; ok {
+			constants[key.Name] = value
+		}
+	}
+	return constants
+}
+
+func (f *openFragment) isConstant(field *schema.Node) bool {
+	_, ok := f.constants[field.Field.Name]
+	return ok
+}
+
 // newConstant returns the constant of an absent field. It leaves room for it in the
 // projection's batches, within their bytes and within what its run ends can count.
-func (q *Query) newConstant(f *fragment, field *schema.Node, p *scan.Projection) (c *constant, err error) {
+func (f *openFragment) newConstant(field *schema.Node, p *scan.Projection) (c *constant, err error) {
 	c = &constant{dataType: field.Field.Type}
-	if value, ok := q.valueOf(f, field); ok {
+	if value, ok := f.constants[field.Field.Name]; ok {
 		c.value, err = value.Parse(field.Layout)
 		p.AddedBytes += float64(len(value.Text))
 	}

@@ -67,6 +67,23 @@ type layout[C any] struct {
 	constants []*constant // by column; nil for one that is stored
 }
 
+// clone returns a layout with constants of its own. This one must have made no arrays.
+func (l *layout[C]) clone() *layout[C] {
+	constants := make([]*constant, len(l.constants))
+	for i, c := range l.constants {
+		if c != nil {
+			constants[i] = new(*c)
+		}
+	}
+	return &layout[C]{l.columns, constants}
+}
+
+func (l *layout[C]) release() {
+	for _, c := range l.constants {
+		c.release()
+	}
+}
+
 // layouts hold one for each fragment, from when it is opened until a later one's turn.
 type layouts[C any] struct {
 	each    []*layout[C]
@@ -83,9 +100,7 @@ func (l *layouts[C]) of(b *scan.Batch) *layout[C] {
 // release frees the current layout's constants. The others have made none.
 func (l *layouts[C]) release() {
 	if l.current < len(l.each) && l.each[l.current] != nil {
-		for _, c := range l.each[l.current].constants {
-			c.release()
-		}
+		l.each[l.current].release()
 		l.each[l.current] = nil
 	}
 }

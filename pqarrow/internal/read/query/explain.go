@@ -59,6 +59,9 @@ func (e *Explanation) add(f *openFragment, rowGroup int, tallies []*tally) error
 		plan.Kept, plan.Proven, plan.PrunedBy = verdict.Maybe.Count(), verdict.Sure.Count(), verdict.By
 		doubts = f.filter.Doubts(rowGroup)
 	}
+	if f.predicate != nil {
+		plan.Proven = 0
+	}
 	for _, t := range tallies {
 		if statistics := t.statisticsIn(f.file); statistics != nil {
 			doubts = statistics.AggregateDoubts(doubts, rowGroup, t.function == Count)

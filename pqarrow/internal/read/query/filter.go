@@ -9,20 +9,18 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/pqarrow/internal/cache"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/expr"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
-	"github.com/chevron/chevron/stats"
 )
 
 // predicates are a query's filter, bound once for each set of types that its columns have
 // in the files. A file is tested in its own types, which its statistics are in too.
 type predicates struct {
-	paths   [][]*schema.Node // to the tested columns, in the table
-	columns map[string]int   // by their names in the filter
+	paths   [][]*schema.Node  // to the tested columns, in the table
+	columns map[eval.Name]int // by their names in the filter
 
 	hashes prune.Hashes
 
@@ -44,7 +42,7 @@ type constantColumn struct {
 
 var missing = hive.Value{Null: true}
 
-func (q *Query) bind(resolve func(name string) (*schema.Node, error)) (*predicate, error) {
+func (q *Query) bind(resolve eval.Resolver) (*predicate, error) {
 	limits := q.table.Limits
 	bound, err := eval.Bind(q.Filter, resolve, eval.Limits{Terms: limits.FilterTerms, Depth: limits.FilterDepth})
 	if err != nil {
@@ -55,10 +53,10 @@ func (q *Query) bind(resolve func(name string) (*schema.Node, error)) (*predicat
 
 // bindFilter checks the filter against the table's types.
 func (q *Query) bindFilter() (*predicates, error) {
-	p := &predicates{columns: map[string]int{}}
+	p := &predicates{columns: map[eval.Name]int{}}
 	numbers := map[*schema.Node]int{}
-	first, err := q.bind(func(name string) (*schema.Node, error) {
-		path, err := q.all.FindSingle(name, q.IgnoreCase)
+	first, err := q.bind(func(name eval.Name) (*schema.Node, error) {
+		path, err := q.find(name, p.paths)
 		if err != nil {
 			return nil, err
 		}
@@ -74,6 +72,18 @@ func (q *Query) bindFilter() (*predicates, error) {
 	}
 	p.bound = map[string]*predicate{typesOf(first.columns): first}
 	return p, nil
+}
+
+// find takes the paths of the columns so far.
+func (q *Query) find(name eval.Name, paths [][]*schema.Node) ([]*schema.Node, error) {
+	if name.List == eval.InRow {
+		return q.all.FindSingle(name.Name, q.IgnoreCase)
+	}
+	list := paths[name.List]
+	if list[len(list)-1].IsLeaf() {
+		return list, nil // all that is in a column of the null type is null too
+	}
+	return schema.FindInItem(list, name.Name, q.IgnoreCase)
 }
 
 func typesOf(columns []*schema.Node) string {
@@ -121,9 +131,9 @@ func (q *Query) passingPartitions(ctx context.Context) (kept []*fragment, _ erro
 		keys[i] = key.Field
 	}
 	nodes := schema.FromArrow(arrow.NewSchema(keys, nil)).Fields
-	p, err := q.bind(func(name string) (*schema.Node, error) {
+	p, err := q.bind(func(name eval.Name) (*schema.Node, error) {
 		for _, node := range nodes {
-			if node.Field.Name == name || q.IgnoreCase && strings.EqualFold(node.Field.Name, name) {
+			if node.Field.Name == name.Name || q.IgnoreCase && strings.EqualFold(node.Field.Name, name.Name) {
 				return node, nil
 			}
 		}
@@ -160,13 +170,13 @@ func (q *Query) dropFiles(ctx context.Context) (err error) {
 	return nil
 }
 
-// fileFilter returns what is left to test in a file, or nil if every row passes. Its
-// partitions are constants, and so are the nulls of the columns that it lacks.
-func (q *Query) fileFilter(f *fragment, file cache.File, trust stats.Policy, declared *schema.Tree) (*prune.Pruner, error) {
+// fileFilter returns what is left to test in a file, or nil if every row passes. The
+// nulls of the columns that it lacks are constants too.
+func (q *Query) fileFilter(f *openFragment, declared *schema.Tree) (*prune.Pruner, error) {
 	p := q.filter
 	paths, nodes := make([][]*schema.Node, len(p.paths)), make([]*schema.Node, len(p.paths))
 	for i, path := range p.paths {
-		if _, isPartition := q.valueOf(f, path[0]); !isPartition {
+		if !f.isConstant(path[0]) {
 			paths[i] = q.matcher.Follow(path, q.all, declared)
 		}
 		if paths[i] != nil {
@@ -179,14 +189,14 @@ func (q *Query) fileFilter(f *fragment, file cache.File, trust stats.Policy, dec
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bound[types] == nil {
-		bound, err := q.bind(func(name string) (*schema.Node, error) { return nodes[p.columns[name]], nil })
+		bound, err := q.bind(func(name eval.Name) (*schema.Node, error) { return nodes[p.columns[name]], nil })
 		if err != nil {
 			return nil, err
 		}
 		p.bound[types] = bound
 	}
 	left, err := p.bound[types].settle(func(column int) (hive.Value, bool) {
-		if value, ok := q.valueOf(f, p.paths[column][0]); ok {
+		if value, ok := f.constants[p.paths[column][0].Field.Name]; ok {
 			return value, true
 		}
 		return missing, paths[column] == nil
@@ -194,5 +204,5 @@ func (q *Query) fileFilter(f *fragment, file cache.File, trust stats.Policy, dec
 	if err != nil || left.IsTrue() {
 		return nil, err
 	}
-	return prune.NewPruner(left, file, paths, trust, &p.hashes), nil
+	return prune.NewPruner(left, f.footer, paths, f.file.Trust, &p.hashes), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/cache"
+	"github.com/chevron/chevron/pqarrow/internal/hive"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
@@ -37,7 +38,10 @@ type openFragment struct {
 	footer cache.File
 	input  scan.Input     // for the worker that plans it
 	fields []*schema.Node // the returned fields, as the file stores them
-	filter *prune.Pruner  // nil if every row passes
+	// constants are the values of its partitions, and the defaults of the columns that it lacks.
+	constants hive.Values
+	filter    *prune.Pruner // nil if every row passes
+	predicate *scan.Predicate
 }
 
 func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFragment, error) {
@@ -45,17 +49,25 @@ func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFr
 	if err != nil {
 		return nil, err
 	}
-	o := &openFragment{fragment: f, file: file, input: input, fields: q.returned.Fields, footer: file.forOneRead()}
-	if declared != q.all {
-		o.fields, err = q.matcher.Conform(q.returned, declared, func(field *schema.Node) bool {
-			_, isPartition := q.valueOf(f, field)
-			return isPartition
-		})
+	if q.table.FieldIDs != nil {
+		declared = declared.WithFieldIDs(q.table.FieldIDs)
 	}
-	if err == nil && !f.passesWhole {
-		o.filter, err = q.fileFilter(f, o.footer, file.Trust, declared)
+	o := &openFragment{fragment: f, file: file, input: input, footer: file.forOneRead(), constants: q.constantsOf(f, declared)}
+	if o.fields, err = q.conform(o, q.returned, declared); err == nil && !f.passesWhole {
+		o.filter, err = q.fileFilter(o, declared)
+	}
+	if err == nil && q.Predicate != nil {
+		o.predicate, err = q.filePredicate(o, declared)
 	}
 	return o, err
+}
+
+// conform returns some of the table's fields as a file stores them.
+func (q *Query) conform(f *openFragment, want, declared *schema.Tree) ([]*schema.Node, error) {
+	if declared == q.all {
+		return want.Fields, nil
+	}
+	return q.matcher.Conform(want, declared, f.isConstant)
 }
 
 // batchSizes are the defaults that differ between streaming and reading a table.
@@ -101,7 +113,7 @@ func (q *Query) startScan(ctx context.Context, fragments []*fragment, offset int
 			return nil, file.Place(err)
 		}
 		return &scan.Fragment{
-			File: f.footer, Input: file.Input(ctx, nil, q.Counters), Filter: f.filter, RowGroups: groups,
+			File: f.footer, Input: file.Input(ctx, nil, q.Counters), Filter: f.filter, Predicate: f.predicate, RowGroups: groups,
 			Bytes: file.Bytes(), Close: closeFile, Place: file.Place,
 		}, nil
 	}

@@ -107,7 +107,7 @@ func (q *Query) layOutLeaves(f *openFragment, paths [][]*schema.Node) (*layout[l
 	p, err := q.newProjection(f, stored)
 	for i := 0; i < len(paths) && err == nil; i++ {
 		if l.columns[i].depth == 0 && len(paths[i]) == 1 {
-			l.constants[i], err = q.newConstant(f.fragment, paths[i][0], p)
+			l.constants[i], err = f.newConstant(paths[i][0], p)
 		}
 	}
 	return l, p, err

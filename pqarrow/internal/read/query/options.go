@@ -1,6 +1,7 @@
 package query
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -24,7 +25,10 @@ type Options struct {
 	RowGroups     []int
 	Split         *Split
 	Rows          []rows.Range
+	Deleted       []int64
+	DeletedBitmap []byte
 	Filter        expr.Expr // never nil
+	Predicate     *Predicate
 	Offset, Limit int64
 
 	BatchRows, BatchBytes, ReadAhead, Threads int
@@ -66,6 +70,12 @@ func (o *Options) check() error {
 		if r.From < 0 || r.To < r.From {
 			return fault.Errorf("%v holds the range from %d to %d", fault.Option("ReadOptions.Rows"), r.From, r.To)
 		}
+	}
+	if i := slices.IndexFunc(o.Deleted, func(row int64) bool { return row < 0 }); i >= 0 {
+		return fault.Errorf("%v holds the position %d", fault.Option("ReadOptions.Deleted"), o.Deleted[i])
+	}
+	if o.Predicate != nil && o.Predicate.Keep == nil {
+		return fault.Errorf("%v has no Keep function", fault.Option("ReadOptions.Predicate"))
 	}
 	if s := o.Split; s != nil && (s.Offset < 0 || s.Length < 0) {
 		return fault.Errorf("%v has the offset %d and the length %d", fault.Option("ReadOptions.Split"), s.Offset, s.Length)

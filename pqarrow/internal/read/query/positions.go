@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 	"github.com/chevron/chevron/pqarrow/internal/read/scan"
 )
@@ -20,6 +21,28 @@ type positions struct {
 
 	firstRow      int64 // in the table
 	firstRowGroup int
+}
+
+// subtractDeleted makes Rows of the rows that are not deleted.
+func (q *Query) subtractDeleted(context.Context) error {
+	if len(q.Deleted) == 0 && len(q.DeletedBitmap) == 0 {
+		return nil
+	}
+	var listed, marked rows.Ranges
+	for _, row := range slices.Sorted(slices.Values(q.Deleted)) {
+		listed = listed.Append(rows.Range{From: row, To: min(row, math.MaxInt64-1) + 1})
+	}
+	for to, end := 0, 8*len(q.DeletedBitmap); to < end; {
+		from := bitmap.Next(q.DeletedBitmap, to, end, true)
+		to = bitmap.Next(q.DeletedBitmap, from, end, false)
+		marked = marked.Append(rows.Range{From: int64(from), To: int64(to)})
+	}
+	wanted := rows.All(math.MaxInt64)
+	if q.Rows != nil {
+		wanted = rows.Normalize(slices.Clone(q.Rows))
+	}
+	q.Rows = append(rows.Ranges{}, wanted.Subtract(listed).Subtract(marked)...)
+	return nil
 }
 
 // needsNumbers reports whether the read counts through files that it may not read.
@@ -139,11 +162,11 @@ func (p *positions) scannedRowGroups(file *File, chosen []int, projection func(i
 // tell, and how many of their rows are still to be skipped.
 func (q *Query) window() (fragments []*fragment, offset int64) {
 	fragments, offset = q.fragments, q.Offset
-	for len(fragments) > 1 && fragments[0].hasKnownRows() && fragments[0].summary.Rows <= offset {
+	for len(fragments) > 1 && q.knowsRows(fragments[0]) && fragments[0].summary.Rows <= offset {
 		fragments, offset = fragments[1:], offset-fragments[0].summary.Rows
 	}
 	found := -offset
-	for i := 0; q.Limit > 0 && i < len(fragments) && fragments[i].hasKnownRows(); i++ {
+	for i := 0; q.Limit > 0 && i < len(fragments) && q.knowsRows(fragments[i]); i++ {
 		if found += fragments[i].summary.Rows; found >= q.Limit {
 			return fragments[:i+1], offset
 		}
@@ -151,6 +174,6 @@ func (q *Query) window() (fragments []*fragment, offset int64) {
 	return fragments, offset
 }
 
-func (f *fragment) hasKnownRows() bool {
-	return f.summary != nil && f.passesWhole && f.rowGroups == nil && f.rows == nil && f.split == nil
+func (q *Query) knowsRows(f *fragment) bool {
+	return q.Predicate == nil && f.summary != nil && f.passesWhole && f.rowGroups == nil && f.rows == nil && f.split == nil
 }

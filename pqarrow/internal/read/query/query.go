@@ -26,6 +26,7 @@ type Query struct {
 	keys     []hive.Key    // with the types that the files give them
 	all      *schema.Tree  // every column, before the target
 	returned *schema.Tree  // the columns asked for, as asked for
+	offered  *schema.Tree  // the predicate's columns, as it gets them
 	union    *schema.Union // nil unless footers were surveyed
 	own      *File         // whose trees those are, if the table has its own schema
 
@@ -50,7 +51,7 @@ func (t *Table) Query(ctx context.Context, options Options) (*Query, error) {
 			return nil, err
 		}
 	}
-	for _, step := range []func(context.Context) error{q.findColumns, q.project, q.number, q.dropFiles} {
+	for _, step := range []func(context.Context) error{q.checkOptions, q.subtractDeleted, q.findColumns, q.project, q.number, q.dropFiles} {
 		if err := step(ctx); err != nil {
 			return nil, q.place(err)
 		}
@@ -66,10 +67,9 @@ func (q *Query) place(err error) error {
 	return err
 }
 
+func (q *Query) checkOptions(context.Context) error { return q.check() }
+
 func (q *Query) findColumns(ctx context.Context) (err error) {
-	if err := q.check(); err != nil {
-		return err
-	}
 	if q.own == nil {
 		return q.surveyColumns(ctx)
 	}
@@ -86,6 +86,9 @@ func (q *Query) project(ctx context.Context) (err error) {
 	}
 	if err == nil {
 		q.filter, err = q.bindFilter()
+	}
+	if err == nil {
+		q.offered, err = q.bindPredicate()
 	}
 	if err != nil {
 		return errors.Join(err, q.union.Conflict(q.all.Fields))
@@ -122,14 +125,14 @@ func (q *Query) change() metadata.Change {
 		q.Split != nil && (q.own == nil || !q.Split.covers(q.own.Footer.Size()))
 	return metadata.Change{
 		Columns: imposed || len(q.keys) > 0 || q.Columns != nil || q.Target != nil || q.RowIndex != "",
-		Rows:    partial || q.RowGroups != nil || q.Rows != nil || q.Filter != expr.True || q.Offset > 0 || q.Limit > 0,
+		Rows:    partial || q.RowGroups != nil || q.Rows != nil || q.Filter != expr.True || q.Predicate != nil || q.Offset > 0 || q.Limit > 0,
 		Merged:  len(members) > 1,
 	}
 }
 
 // needed returns the top fields that the query returns or tests.
 func (q *Query) needed() []*schema.Node {
-	needed := slices.Clip(q.returned.Fields)
+	needed := slices.Concat(q.returned.Fields, q.offered.Fields)
 	for _, path := range q.filter.paths {
 		needed = append(needed, path[0])
 	}

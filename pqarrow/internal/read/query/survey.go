@@ -70,7 +70,7 @@ func (q *Query) surveyColumns(ctx context.Context) error {
 	for {
 		// A filter that does not fit the types so far may yet fit the files'.
 		wanted, _ := q.passingPartitions(ctx)
-		if q.all != nil && !q.knowsNames() {
+		if q.all != nil && len(wanted) < len(q.fragments) && !q.knowsNames() {
 			wanted = q.fragments
 		}
 		wanted = slices.DeleteFunc(slices.Clone(wanted), (*fragment).isSurveyed)
@@ -93,7 +93,10 @@ func (f *fragment) isSurveyed() bool { return f.summary != nil }
 
 // knowsNames reports whether the files so far have every column that the read names.
 func (q *Query) knowsNames() bool {
-	_, err := q.all.Project(append(expr.Names(q.Filter), q.Columns...), q.IgnoreCase)
+	_, err := q.all.Project(slices.Concat(expr.Names(q.Filter), q.Columns, q.Predicate.columns()), q.IgnoreCase)
+	if err == nil {
+		_, err = q.bindFilter() // for the names inside lists
+	}
 	return err == nil
 }
 

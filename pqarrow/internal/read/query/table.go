@@ -24,7 +24,10 @@ type Table struct {
 	// Schema, if set, stands in for the files' footers.
 	Schema    *arrow.Schema
 	ByFieldID bool
-	Limits    Limits
+	// FieldIDs and Defaults are those of dataset.Options, and need a Schema.
+	FieldIDs map[string]int32
+	Defaults hive.Values
+	Limits   Limits
 
 	mu     sync.Mutex
 	fields []arrow.Field // of the last file surveyed, for the next one to share

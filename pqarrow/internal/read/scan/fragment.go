@@ -106,7 +106,7 @@ func (f *openFile) window(threads int) int {
 	switch {
 	case !f.Input.IsRemote():
 		return local
-	case f.Filter != nil:
+	case f.isFiltered():
 		return max(local, filtersAhead)
 	default:
 		return max(local, requestsAhead)

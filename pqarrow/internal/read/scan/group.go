@@ -12,6 +12,7 @@ import (
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/prune"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -27,6 +28,7 @@ type rowGroup struct {
 
 	verdict  shared[prune.Verdict]
 	tested   shared[[]*assemble.SharedChunk]
+	offered  shared[[]*assemble.SharedChunk] // to the predicate
 	returned shared[sizes]
 	counted  sync.Once
 }
@@ -47,7 +49,7 @@ func (s *Scan) newGroup(f *openFile, wanted RowGroup) *rowGroup {
 	wanted.Rows = slices.Clone(wanted.Rows)
 	g := &rowGroup{RowGroup: wanted, file: f, size: f.File.Metadata().RowGroups[wanted.Index].NumRows, users: 1}
 	g.partRows = g.size
-	if f.Filter != nil && !s.Lookup {
+	if f.isFiltered() && !s.Lookup {
 		g.partRows = g.filteredPartRows()
 	}
 	return g
@@ -61,17 +63,16 @@ const heavyPartBytes = 16 << 20
 func (g *rowGroup) filteredPartRows() int64 {
 	const usual, mostParts = 1 << 20, 1024
 	size := max(usual, g.size/mostParts)
-	for _, column := range g.Columns {
-		// Without an offset index, each part of a list is found by decoding those before it.
-		if column.Leaf().Source.MaxRep > 0 {
-			return max(16*usual, size)
-		}
+	// Without an offset index, each part of a list is found by decoding those before it.
+	inList := func(path []*schema.Node) bool { return path[len(path)-1].Source.MaxRep > 0 }
+	if slices.ContainsFunc(g.file.tested, inList) || slices.ContainsFunc(g.Columns, func(c *assemble.Column) bool { return inList(c.Path) }) {
+		return max(16*usual, size)
 	}
 	all := g.file.File.Metadata().RowGroups[g.Index].TotalByteSize
 	for i := 0; all > 2*heavyPartBytes && i < len(g.file.tested); i++ {
 		path := g.file.tested[i]
 		chunk, err := g.file.File.Chunk(g.Index, path[len(path)-1].Source.Column)
-		if err != nil || chunk.Leaf.MaxRep > 0 || chunk.Sequential() || g.file.Input.IsRemote() && chunk.OffsetIndexRange().Length == 0 {
+		if err != nil || chunk.Sequential() || g.file.Input.IsRemote() && chunk.OffsetIndexRange().Length == 0 {
 			continue
 		}
 		// Each part may decode a page that its neighbour does too, of every column.
@@ -106,10 +107,10 @@ func (g *rowGroup) release() {
 
 // dropChunks frees the dictionaries. A part that needs the chunks finds them again.
 func (g *rowGroup) dropChunks() {
-	for _, chunk := range slices.Concat(g.tested.value, g.returned.value.chunks) {
+	for _, chunk := range slices.Concat(g.tested.value, g.offered.value, g.returned.value.chunks) {
 		chunk.Release()
 	}
-	g.tested, g.returned = shared[[]*assemble.SharedChunk]{}, shared[sizes]{}
+	g.tested, g.offered, g.returned = shared[[]*assemble.SharedChunk]{}, shared[[]*assemble.SharedChunk]{}, shared[sizes]{}
 }
 
 // findChunks returns the row group's chunks for some columns.

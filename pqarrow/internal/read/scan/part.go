@@ -79,7 +79,7 @@ func (s *Scan) admit() {
 		}
 		p := s.nextPart(f)
 		s.parts = append(s.parts, p)
-		if f.Filter == nil {
+		if !f.isFiltered() {
 			p.selection, p.stage = p.selection.AppendRanges(p.wanted...), selected
 			s.advance()
 			continue

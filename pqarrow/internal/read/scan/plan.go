@@ -49,6 +49,7 @@ type Fragment struct {
 	File      cache.File
 	Input     Input
 	Filter    *prune.Pruner // nil for none
+	Predicate *Predicate    // nil for none
 	RowGroups []RowGroup
 
 	// Bytes is about what keeping the file open takes, and Close ends that.
@@ -57,6 +58,8 @@ type Fragment struct {
 	// Place names the file in an error.
 	Place func(error) error
 }
+
+func (f *Fragment) isFiltered() bool { return f.Filter != nil || f.Predicate != nil }
 
 // A RowGroup is the rows and the columns that are wanted of one.
 type RowGroup struct {

@@ -14,8 +14,20 @@ import (
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
-// choose finds the part's rows that pass the filter. It may stop once it has enough.
+// choose finds the part's rows that pass the filter and the predicate. It may stop once it has enough.
 func (s *Scan) choose(p *part, enough int64) error {
+	if p.file.Predicate == nil {
+		return s.filter(p, enough)
+	}
+	if p.file.Filter == nil {
+		p.selection = p.selection.AppendRanges(p.wanted...)
+	} else if err := s.filter(p, math.MaxInt64); err != nil {
+		return err
+	}
+	return s.offer(p, enough)
+}
+
+func (s *Scan) filter(p *part, enough int64) error {
 	f := p.file
 	verdict, err := p.verdict.get(func() (prune.Verdict, error) { return f.Filter.Prune(&f.Input, p.Index) })
 	if err != nil {

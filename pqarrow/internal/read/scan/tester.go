@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/read/eval"
 	"github.com/chevron/chevron/pqarrow/internal/read/rows"
 	"github.com/chevron/chevron/pqarrow/internal/recycle"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 const (
@@ -28,8 +27,8 @@ type tester struct {
 	scan      *Scan
 	evaluator *eval.Evaluator
 	root      *test
-	columns   []*testedColumn   // by the predicate's numbers; nil for one that is not tested
-	arrays    []arrow.ArrayData // the same, during an evaluation
+	columns   []*testedColumn // by the predicate's numbers; nil for one that is not tested
+	inputs    []eval.Input    // the same, during an evaluation
 	rows      rows.Selection
 	block     rows.Selection
 	blockRows int64
@@ -44,8 +43,19 @@ type testedColumn struct {
 	pieceCursor
 	reader *assemble.Reader
 	shelf  *assemble.Shelf
-	depth  int     // of the tested node in the reader's path
-	cost   float64 // bytes of work for each row
+	path   []*schema.Node // to the tested node, which may be above the reader's leaf
+	cost   float64        // bytes of work for each row
+}
+
+func (s *Scan) newTestedColumn(p *part, chunk *assemble.SharedChunk) *testedColumn {
+	c := &testedColumn{reader: assemble.NewReader(chunk, &p.file.Input, nil), shelf: s.newShelf(p, chunk)}
+	c.reader.KeepOn(c.shelf)
+	return c
+}
+
+func (c *testedColumn) close() {
+	c.reader.Close()
+	c.release()
 }
 
 // A test is a clause, and how it has fared.
@@ -53,6 +63,7 @@ type test struct {
 	*eval.Clause
 	parts   []*test // in the order to try them; nil if the clause is evaluated at once
 	columns []int
+	read    []*testedColumn // the same
 	cost    float64
 
 	seen, passed     int
@@ -62,17 +73,14 @@ type test struct {
 func (s *Scan) newTester(p *part, sizes *sizes, tested rows.Selection, enough int64) *tester {
 	f := p.file.Filter
 	t := &tester{scan: s, evaluator: f.NewEvaluator(), rows: tested, blockRows: firstBlockRows, missing: enough}
-	t.columns, t.arrays = make([]*testedColumn, len(f.Paths)), make([]arrow.ArrayData, len(f.Paths))
+	t.columns, t.inputs = make([]*testedColumn, len(f.Paths)), make([]eval.Input, len(f.Paths))
 	next := 0
 	for i, path := range f.Paths {
 		if path == nil {
 			continue
 		}
-		chunk := sizes.chunks[next]
-		c := &testedColumn{
-			reader: assemble.NewReader(chunk, &p.file.Input, nil), shelf: s.newShelf(p, chunk), depth: len(path) - 1, cost: sizes.work[next],
-		}
-		c.reader.KeepOn(c.shelf)
+		c := s.newTestedColumn(p, sizes.chunks[next])
+		c.path, c.cost = path, sizes.work[next]
 		t.columns[i], next = c, next+1
 	}
 	size := bitmap.Size(int(min(tested.Count(), testedRows)))
@@ -84,7 +92,7 @@ func (s *Scan) newTester(p *part, sizes *sizes, tested rows.Selection, enough in
 func (t *tester) newTest(clause *eval.Clause) *test {
 	s := &test{Clause: clause, columns: clause.Columns()}
 	for _, column := range s.columns {
-		s.cost += t.columns[column].cost
+		s.read, s.cost = append(s.read, t.columns[column]), s.cost+t.columns[column].cost
 	}
 	if parts := clause.Independent(); len(parts) > 1 {
 		for _, part := range parts {
@@ -167,15 +175,17 @@ func (t *tester) evaluate(s *test, mask []byte, n, open int) error {
 	if float64(n-open)*s.cost > float64(open)*pickingCost {
 		selection, count = rows.Selection(nil).AppendPassing(new(t.block.Cursor()), mask, n), open
 	}
-	for _, column := range s.columns {
-		t.columns[column].reader.Want(selection)
+	for _, c := range s.read {
+		c.reader.Want(selection)
 	}
 	for done := 0; done < count; {
-		some, err := t.fill(s, count-done)
+		some, err := t.scan.fill(s.read, count-done)
 		if err != nil {
 			return err
 		}
-		t.evaluatePieces(s, some)
+		if err := t.evaluatePieces(s, some); err != nil {
+			return err
+		}
 		bitmap.Copy(t.results, done, t.passing, 0, some)
 		done += some
 	}
@@ -188,39 +198,49 @@ func (t *tester) evaluate(s *test, mask []byte, n, open int) error {
 	return nil
 }
 
-// fill gives each of a test's columns some of the next rows, and returns the fewest that one has.
-func (t *tester) fill(s *test, most int) (count int, err error) {
+// fill gives each column some of the next rows, and returns the fewest that one has.
+func (s *Scan) fill(columns []*testedColumn, most int) (count int, err error) {
 	count = most
-	for _, column := range s.columns {
-		c := t.columns[column]
+	for _, c := range columns {
 		if c.piece == nil {
-			c.piece, err = c.reader.Read(most, assemble.PieceBytes{Soft: testedBytes, Hard: t.scan.Memory})
+			c.piece, err = c.reader.Read(most, assemble.PieceBytes{Soft: testedBytes, Hard: s.Memory})
 			if err != nil {
 				return 0, err
 			}
 		}
 		count = min(count, c.rows())
 	}
-	return count, t.scan.ctx.Err()
+	return count, s.ctx.Err()
 }
 
-func (t *tester) evaluatePieces(s *test, n int) {
+func (t *tester) evaluatePieces(s *test, n int) error {
+	var shapes assemble.Shapes
 	for _, column := range s.columns {
-		c := t.columns[column]
+		c, in := t.columns[column], &t.inputs[column]
 		piece := c.take(recycle.Scratch, n)
-		t.arrays[column] = piece.At(c.depth)
-		piece.Release()
-		defer t.arrays[column].Release()
+		defer piece.Release()
+		in.Values, in.Lists = piece.At(len(c.path)-1), in.Lists[:0]
+		defer in.Values.Release()
+		for depth, node := range c.path {
+			if !node.IsList() {
+				continue
+			}
+			offsets, validity, err := shapes.Add(node, &piece.Layers[depth])
+			if err != nil {
+				return err
+			}
+			in.Lists = append(in.Lists, eval.List{Offsets: offsets, Validity: validity})
+		}
 	}
-	t.evaluator.Evaluate(t.passing, s.Clause, t.arrays, n)
+	t.evaluator.Evaluate(t.passing, s.Clause, t.inputs, n)
+	return nil
 }
 
 func (t *tester) close() {
 	t.evaluator.Release()
 	for _, c := range t.columns {
 		if c != nil {
-			c.reader.Close()
-			c.release()
+			c.close()
 		}
 	}
 }

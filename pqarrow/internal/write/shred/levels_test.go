@@ -25,7 +25,7 @@ func request(t *testing.T, dt arrow.DataType, json string) shred.Request {
 		t.Fatal(err)
 	}
 	declared := arrow.NewSchema([]arrow.Field{{Name: "a", Type: dt, Nullable: true}}, nil)
-	elements, err := schema.Elements(declared, false)
+	elements, err := schema.Elements(declared, schema.StorageChoices{})
 	if err != nil {
 		t.Fatal(err)
 	}
