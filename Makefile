@@ -7,6 +7,10 @@ ENGINE_PACKAGES := python=3.13 pyarrow=25 polars=1.44 python-duckdb=1.5 pandas n
 SPARK_PACKAGES := python=3.12 pyspark=4.1 pyarrow=23 libarrow-flight pandas openjdk=17 rclone
 # More writers for the test of statistics. DataFusion is packaged for Python up to 3.12.
 WRITER_PACKAGES := python=3.12 datafusion=44 deltalake=1.5 fastparquet=2025.12 pyarrow pandas
+# pyiceberg, and the emulators of Google's and Azure's storage. Azurite needs Node.js 22.
+LAKE_PACKAGES := python=3.13 pyiceberg=0.11 pyarrow=25 sqlalchemy nodejs=22
+AZURITE_VERSION := 3.37.0
+FAKE_GCS_VERSION := v1.56.1
 INSTALL := micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
 LINTER_VERSION := 2.12.2
@@ -31,8 +35,8 @@ test:
 race:
 	go test -race ./...
 
-# Installs pyarrow, Polars, DuckDB, Spark and three more writers. Needs micromamba.
-peers: $(PEERS)/peers/bin/python $(PEERS)/spark/bin/python $(PEERS)/writers/bin/python
+# Installs pyarrow, Polars, DuckDB, Spark, three more writers, pyiceberg and two emulators. Needs micromamba.
+peers: $(addprefix $(PEERS)/,peers/bin/python spark/bin/python writers/bin/python lake/bin/azurite-blob lake/bin/fake-gcs-server)
 
 $(PEERS)/peers/bin/python:
 	$(INSTALL) "$(PEERS)/peers" $(ENGINE_PACKAGES)
@@ -42,6 +46,15 @@ $(PEERS)/spark/bin/python:
 
 $(PEERS)/writers/bin/python:
 	$(INSTALL) "$(PEERS)/writers" $(WRITER_PACKAGES)
+
+$(PEERS)/lake/bin/python:
+	$(INSTALL) "$(PEERS)/lake" $(LAKE_PACKAGES)
+
+$(PEERS)/lake/bin/azurite-blob: | $(PEERS)/lake/bin/python
+	PATH="$(@D):$$PATH" npm install --global --prefix "$(PEERS)/lake" --ignore-scripts --no-audit --no-fund --loglevel error azurite@$(AZURITE_VERSION)
+
+$(PEERS)/lake/bin/fake-gcs-server: | $(PEERS)/lake/bin/python
+	GOBIN="$(@D)" go install github.com/fsouza/fake-gcs-server@$(FAKE_GCS_VERSION)
 
 # Live tests against the peers. PARQUET_TEST_DATA adds those of apache/parquet-testing.
 interop: peers
@@ -55,7 +68,7 @@ $(LINTER):
 $(APIDIFF):
 	GOBIN="$(@D)" go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
-# The assembly generator and the drivers of other Go libraries are modules of their own.
+# The assembly generator, the drivers of other Go libraries and the Iceberg example are modules of their own.
 lint: $(LINTER) $(PEERS)/peers/bin/python
 	! gofmt -l . | grep .
 	go vet ./...
@@ -63,6 +76,7 @@ lint: $(LINTER) $(PEERS)/peers/bin/python
 	cd internal/kernels/asmgen && "$(LINTER)" run
 	cd interop_test/gowriters && "$(LINTER)" run
 	cd interop_test/parquetgo && "$(LINTER)" run
+	cd examples/iceberg && "$(LINTER)" run
 	"$(PEERS)/peers/bin/ruff" check
 	"$(PEERS)/peers/bin/mypy" $$(git ls-files '*.py')
 

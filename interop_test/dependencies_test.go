@@ -35,7 +35,7 @@ var (
 		pqarrow
 		pqarrow/verify pqarrow/dataset pqarrow/diff pqarrow/sorter pqarrow/rewrite
 		pqarrow/pqstruct/internal/tags pqarrow/pqstruct/internal/bridge pqarrow/pqstruct`)
-	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store`)
+	remoteStores = strings.Fields(`pqarrow/httpstore pqarrow/s3store pqarrow/blobstore`)
 	service      = strings.Fields(`pqarrow/pqflight`)
 	command      = strings.Fields(`cmd/chevron/internal/render cmd/chevron`)
 
@@ -59,11 +59,14 @@ func TestPackagesImportOnlyThoseAboveThem(t *testing.T) {
 
 func TestLibrariesAreLinkedOnlyWhereTheyBelong(t *testing.T) {
 	linked := map[string][]string{
-		arrowModule:                           slices.Concat(core, service, command),
-		arrowModule + "/v18/parquet":          command, // For the variant decoder.
+		arrowModule:                           slices.Concat(core, service, command, []string{"pqarrow/blobstore"}), // Azure's SDK has it.
+		arrowModule + "/v18/parquet":          command,                                                              // For the variant decoder.
 		arrowModule + "/v18/arrow/compute":    command,
 		arrowModule + "/v18/arrow/extensions": command,
-		"google.golang.org/grpc":              {"pqarrow/pqflight", "cmd/chevron"},
+		"google.golang.org/grpc":              {"pqarrow/pqflight", "pqarrow/blobstore", "cmd/chevron"}, // Google's SDK has it.
+		"gocloud.dev":                         {"pqarrow/blobstore", "cmd/chevron"},
+		"cloud.google.com":                    {"pqarrow/blobstore", "cmd/chevron"},
+		"github.com/Azure":                    {"pqarrow/blobstore", "cmd/chevron"},
 		"github.com/aws":                      {"pqarrow/s3store", "cmd/chevron"},
 		"github.com/spf13":                    command,
 		"github.com/mattn/go-runewidth":       command,

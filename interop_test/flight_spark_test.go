@@ -1,11 +1,20 @@
 package interop
 
 import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
 	"maps"
+	"net"
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/chevron/chevron/interop_test/internal/peer"
 )
@@ -70,8 +79,43 @@ func TestSparkReadsThroughTwoServersAsItDoesByItself(t *testing.T) {
 			t.Errorf("got %d rows, want 15", rows)
 		}
 	})
+	t.Run("over TLS", func(t *testing.T) {
+		certificate, key := loopbackCertificate(t)
+		server := startFlightServer(t, root, "--token-file", token, "--tls-cert", certificate, "--tls-key", key)
+		with := options{"servers": server.location, "token": "sesame"}
+		if err := cluster.Call(nil, "flight_spark.compare", root, "years", with, options{}); err == nil || !strings.Contains(err.Error(), "no Chevron server answers") {
+			t.Errorf("an unknown certificate gave %v", err)
+		}
+		with["tlsRoots"] = certificate
+		var rows int
+		if check(t, cluster.Call(&rows, "flight_spark.compare", root, "years", with, options{})); rows != 400 {
+			t.Errorf("got %d rows, want 400", rows)
+		}
+	})
+	t.Run("a limit", func(t *testing.T) {
+		a, _, with := startTwo(t)
+		var rows int
+		if check(t, cluster.Call(&rows, "flight_spark.limited", with, 7)); rows != 7 || rowsSent(t, a.stop()) != 7 {
+			t.Errorf("got %d rows, or the server sent more", rows)
+		}
+	})
 	var executors int
 	if check(t, cluster.Call(&executors, "flight_spark.busy_executors")); executors != 2 {
 		t.Errorf("%d executors did the work, want 2", executors)
 	}
+}
+
+// loopbackCertificate returns the PEM files of one that signs itself, and of its key.
+func loopbackCertificate(t *testing.T) (certificateFile, keyFile string) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	check(t, err)
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "loopback"}, IPAddresses: []net.IP{{127, 0, 0, 1}}, NotAfter: time.Now().Add(time.Hour)}
+	certificate, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	check(t, err)
+	secret, err := x509.MarshalPKCS8PrivateKey(key)
+	check(t, err)
+	certificateFile, keyFile = scratch(t, "certificate.pem"), scratch(t, "key.pem")
+	check(t, os.WriteFile(certificateFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o600))
+	check(t, os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}), 0o600))
+	return certificateFile, keyFile
 }

@@ -39,7 +39,7 @@ func startFlightServer(t *testing.T, dir string, flags ...string) flightServer {
 		_, _ = lines.WriteTo(&log) // Wait reports what matters
 		rest <- log.String()
 	}()
-	server := flightServer{process.Process.Pid, regexp.MustCompile(`grpc://\S+`).FindString(first), sync.OnceValue(func() string {
+	server := flightServer{process.Process.Pid, regexp.MustCompile(`grpc(\+tls)?://\S+`).FindString(first), sync.OnceValue(func() string {
 		_ = process.Process.Signal(os.Interrupt) // likewise
 		log := <-rest
 		if err := process.Wait(); err != nil {
@@ -99,5 +99,21 @@ func TestPyarrowsFlightClientTakesLargeDataInSmallMessages(t *testing.T) {
 		}
 		tell(t, peer.Spark, "flight_client.fetch", server.location, `{"path": "large.parquet", "columns": ["b", "a"], "where": "a > '490'"}`, out)
 		sameValues(t, readIPC(t, selected), readIPC(t, out))
+	}
+}
+
+func TestPyarrowsFlightClientLogsInAppendsAndQueriesOverS3(t *testing.T) {
+	bucket := startS3(t, nil)
+	t.Setenv("CHEVRON_TOKEN", "sesame")
+	server := startFlightServer(t, "s3://bucket/served", "--writable")
+	got := ask[map[string]string](t, peer.Spark, "flight_client.tour", server.location, "sesame", filepath.Join(bucket.dir, "served"))
+	if diff := cmp.Diff(map[string]string{
+		"wrong password": "FlightUnauthenticatedError",
+		"stored":         "{'year': [2023, 2024], 'id_count': [100, 100]}",
+		"grouped":        "{'city': ['Lima', 'Oslo'], 'id_max': [99, 98]}",
+		"window":         "{'id': [22, 24], 'row': [11, 12]}",
+		"aggregates":     "{'year': [2023, 2024], 'count(*)': [20, 20], 'max(id)': [18, 19]}",
+	}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

@@ -13,6 +13,10 @@ type OpenOptions struct {
 	// Name begins the file's errors. The default is the path, if there is one.
 	Name   string
 	Limits Limits
+	// Remote says that each read of the file is a request, as if it had the method
+	// ReadAtContext: ranges are merged, and fetched many at a time, ahead of decoding.
+	// A cancelled read still waits for the requests under way.
+	Remote bool
 	// SkipChecksums leaves page checksums unverified.
 	SkipChecksums bool
 	// IgnoreArrowSchema takes types from the Parquet schema alone.
@@ -98,7 +102,7 @@ func (o *OpenOptions) query() query.FileOptions {
 			IgnoreHint: o.IgnoreArrowSchema, TextAsBinary: o.TextAsBinary, Int96Unit: o.Int96Unit, IgnoreLegacyCalendar: o.IgnoreLegacyCalendar,
 		},
 	}
-	return query.FileOptions{Decoding: decoding, Name: o.Name, Counters: o.Counters.shared()}
+	return query.FileOptions{Decoding: decoding, Name: o.Name, Remote: o.Remote, Counters: o.Counters.shared()}
 }
 
 func (l Limits) query() query.Limits {

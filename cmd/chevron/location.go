@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/chevron/chevron/pqarrow/blobstore"
 	"github.com/chevron/chevron/pqarrow/httpstore"
 	"github.com/chevron/chevron/pqarrow/s3store"
 	"github.com/chevron/chevron/pqarrow/store"
@@ -35,13 +36,16 @@ func locationOf(ctx context.Context, path string) (location, error) {
 // locate finds a place to read from.
 func (f *openFlags) locate(ctx context.Context, path string) (l location, err error) {
 	scheme, rest, isURL := strings.Cut(path, "://")
+	bucket, _, _ := strings.Cut(rest, "/")
 	switch scheme = strings.ToLower(scheme); {
 	case path == "":
 		err = usagef("a path is empty")
 	case !isURL || strings.ContainsAny(scheme, `/\`):
 		l = location{store: store.Dir(""), key: path}
+	case scheme == "gs" || scheme == "azblob":
+		l.origin = scheme + "://" + bucket + "/"
+		l.store, l.key, err = blobstore.Locate(ctx, scheme+"://"+rest, &blobstore.Options{Anonymous: f.anonymous})
 	case scheme == "s3":
-		bucket, _, _ := strings.Cut(rest, "/")
 		l.origin = "s3://" + bucket + "/"
 		l.store, l.key, err = s3store.Locate(ctx, "s3://"+rest, &s3store.Options{Anonymous: f.anonymous})
 	case scheme == "http" || scheme == "https":
@@ -51,7 +55,7 @@ func (f *openFlags) locate(ctx context.Context, path string) (l location, err er
 			l.origin = scheme + "://" + parsed.Host + "/"
 		}
 	default:
-		err = usagef("%s:// is not supported: a URL starts with http://, https:// or s3://", scheme)
+		err = usagef("%s:// is not supported: a URL starts with http://, https://, s3://, gs:// or azblob://", scheme)
 	}
 	return l, err
 }

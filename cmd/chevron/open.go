@@ -25,7 +25,7 @@ type openFlags struct {
 func (f *openFlags) register(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.parquet
 	flags.StringVar(&f.keysPath, "keys", "", "JSON `FILE` with the keys of encrypted files")
-	flags.BoolVar(&f.anonymous, "anonymous", false, "read s3:// without credentials, as for a public bucket")
+	flags.BoolVar(&f.anonymous, "anonymous", false, "read a public bucket without credentials")
 	flags.BoolVar(&o.TextAsBinary, "text-as-binary", false, "read text as bytes, for when it is not UTF-8")
 	flags.BoolVar(&o.IgnoreArrowSchema, "ignore-arrow-schema", false, "read Parquet's own types, not the stored Arrow ones")
 	flags.BoolVar(&o.SkipChecksums, "ignore-checksums", false, "read pages whose checksums are wrong")

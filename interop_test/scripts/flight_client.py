@@ -1,5 +1,6 @@
 """pyarrow's Flight client, with gRPC's default limit on messages, which pyarrow itself lifts."""
 
+import json
 from typing import Any
 
 import pyarrow as pa
@@ -67,3 +68,33 @@ def save_large(stem: str) -> None:
 def select(path: str, out: str) -> None:
     """Save what pyarrow itself reads for the query of the Go test."""
     streams.save(pq.read_table(path, columns=["b", "a"], filters=[("a", ">", "490")]), out)
+
+
+def tour(location: str, password: str, folder: str) -> dict[str, str]:
+    """Log in, append to a dataset twice, and query it. pyarrow also reads the files, in the server's folder."""
+    ids = range(100)
+    table = pa.table({"id": ids, "city": [["Oslo", "Lima"][i % 2] for i in ids], "year": [2023 + i % 2 for i in ids]})
+    results: dict[str, Any] = {}
+    with connect(location) as client:
+        try:
+            client.authenticate_basic_token("anyone", "not " + password)
+        except flight.FlightError as error:
+            results["wrong password"] = type(error).__name__
+        options = flight.FlightCallOptions(headers=[client.authenticate_basic_token("anyone", password)])
+        for keys in ["year"], None:
+            target = descriptor_of(json.dumps({"path": "trips", "append": True, "partition_by": keys}))
+            with client.do_put(target, table.schema, options)[0] as writer:
+                writer.write_table(table)
+
+        def query(**keys: Any) -> Any:
+            info = client.get_flight_info(descriptor_of(json.dumps({"path": "trips", **keys})), options)
+            return pa.concat_tables(client.do_get(part.ticket, options).read_all() for part in info.endpoints)
+
+        stored = pq.read_table(f"{folder}/trips").group_by("year", use_threads=False).aggregate([("id", "count")])
+        results["stored"] = stored.to_pydict()
+        grouped = query(dictionaries="declared").group_by("city").aggregate([("id", "max")])
+        results["grouped"] = grouped.sort_by("city").to_pydict()
+        results["window"] = query(columns=["id"], where="id > 18", offset=1, limit=2, row_index="row").to_pydict()
+        answers = query(aggregates=["count(*)", "max(id)"], group_by=["year"], where="id < 20")
+        results["aggregates"] = answers.to_pydict()
+    return {name: str(result) for name, result in results.items()}

@@ -97,6 +97,15 @@ def reuse(root: str, options: dict[str, str]) -> int:
     return same(*(frame.where("id < 10").union(frame.where("id >= 395")) for frame in (ours, theirs)))
 
 
+def limited(options: dict[str, str], limit: int) -> int:
+    """Make the calls that Spark makes from 4.4 on for a query with a limit, and count the rows."""
+    source = chevron_spark.ChevronSource({**options, "path": "years", "columns": "id"})
+    reader = chevron_spark.PushingReader(source, source.schema())
+    if not reader.pushLimit(limit):
+        raise ValueError("the limit was declined")
+    return sum(len(batch) for partition in reader.partitions() for batch in reader.read(partition))
+
+
 def busy_executors() -> int:
     """Return how many executors have finished a task."""
     executors = session().sparkContext._jsc.sc().statusStore().executorList(True)

@@ -2,7 +2,6 @@ package pqflight
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -90,7 +89,13 @@ func (c confined) Create(ctx context.Context, name string) (store.Upload, error)
 	return upload{u}, mark(err)
 }
 
-func (confined) Remove(context.Context, string) error { return errors.ErrUnsupported }
+// Remove is for an append that fails, and takes back its files.
+func (c confined) Remove(ctx context.Context, name string) error {
+	if err := checkName(name); err != nil {
+		return err
+	}
+	return mark(c.inner.Remove(ctx, c.prefix+name))
+}
 
 type object struct{ store.Object }
 

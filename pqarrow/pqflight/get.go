@@ -23,13 +23,13 @@ func (s *service) DoGet(request *flight.Ticket, stream flight.FlightService_DoGe
 			return err
 		}
 		defer p.Close()
-		reader, err := p.NewReader(ctx, p.read)
+		reader, err := p.rows(ctx)
 		if err != nil {
 			return err
 		}
 		defer reader.Release()
 		p.account.Stand(streamBytes(reader.Schema()))
-		if t.Where != "" || s.DropUnusedEntries {
+		if t.Where != "" || t.isWindow() || s.DropUnusedEntries {
 			reader = pqarrow.TrimDictionaries(reader, &pqarrow.TrimOptions{Declared: s.DropUnusedEntries})
 			defer reader.Release()
 		}

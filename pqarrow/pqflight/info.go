@@ -10,46 +10,9 @@ import (
 
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema/flatbuf"
-	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
-	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
-
-// A plan is a query with its files found. It must be closed.
-type plan struct {
-	*dataset.Dataset
-	query   query
-	read    *pqarrow.ReadOptions
-	account *budget.Account // for what the call holds besides its read
-}
-
-func (s *service) plan(ctx context.Context, t ticket) (_ *plan, err error) {
-	p := &plan{query: t.query}
-	p.read, err = s.readOptions(&p.query)
-	if err != nil {
-		return nil, err
-	}
-	p.account, err = s.enter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if t.Split == nil {
-		p.Dataset, err = dataset.Open(ctx, p.query.name(), s.datasetOptions())
-	} else if err = checkRowBytes(t.Split); err == nil {
-		p.Dataset, err = dataset.OpenSplit(ctx, *t.Split, s.datasetOptions())
-	}
-	if err != nil {
-		p.account.Close()
-		return nil, err
-	}
-	return p, nil
-}
-
-func (p *plan) Close() error {
-	p.account.Close()
-	return p.Dataset.Close()
-}
 
 func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescriptor) (result *flight.SchemaResult, _ error) {
 	err := s.serve(ctx, "GetSchema", func(c *call) error {
@@ -80,7 +43,7 @@ func (s *service) GetFlightInfo(ctx context.Context, descriptor *flight.FlightDe
 
 // schema returns the schema as Flight has it: one framed message.
 func (p *plan) schema(ctx context.Context, dropUnused bool) ([]byte, error) {
-	sent, err := p.Schema(ctx, p.read)
+	sent, err := p.resultSchema(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -97,30 +60,27 @@ func (s *service) describe(ctx context.Context, descriptor *flight.FlightDescrip
 		return nil, err
 	}
 	defer p.Close()
-	const unknown = -1
-	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalRecords: unknown, TotalBytes: unknown}
+	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalBytes: unknown}
 	info.Schema, err = p.schema(ctx, s.DropUnusedEntries)
 	if err != nil {
 		return nil, err
 	}
-	if p.read.Filter.IsZero() {
-		info.TotalRecords, err = p.NumRows(ctx)
-		if err != nil {
-			return nil, err
-		}
+	info.TotalRecords, err = p.numRows(ctx)
+	if err != nil {
+		return nil, err
 	}
 	info.Endpoint, err = p.endpoints(ctx, s.SplitBytes, messageBytes-proto.Size(info))
 	return info, err
 }
 
 // endpoints returns one for each split, in so much room: the splits grow until they
-// fit. If none do, or none has rows, one endpoint stands for the whole query.
+// fit. If none do, or none has rows, or the query cannot be split, one stands for all of it.
 func (p *plan) endpoints(ctx context.Context, splitBytes int64, room int) ([]*flight.FlightEndpoint, error) {
 	var stored int64
 	for _, file := range p.Files() {
 		stored += file.Size
 	}
-	for ; ; splitBytes *= 4 {
+	for ; !p.query.isAggregate() && !p.query.isWindow(); splitBytes *= 4 {
 		splits, err := p.Splits(ctx, p.read, splitBytes)
 		if err != nil {
 			return nil, err
@@ -130,10 +90,11 @@ func (p *plan) endpoints(ctx context.Context, splitBytes int64, room int) ([]*fl
 			return endpoints, err
 		}
 		if len(splits) <= 1 || splitBytes >= stored {
-			whole, err := endpointOf(ticket{query: p.query})
-			return []*flight.FlightEndpoint{whole}, err
+			break
 		}
 	}
+	whole, err := endpointOf(ticket{query: p.query})
+	return []*flight.FlightEndpoint{whole}, err
 }
 
 // fit returns no endpoints if they take more than room.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/flight"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -25,15 +26,19 @@ const putBytes = 256 << 20
 type target struct {
 	Path    string `json:"path"`
 	Replace bool   `json:"replace"`
+	// Append adds files to the dataset that the path names.
+	Append      bool     `json:"append"`
+	PartitionBy []string `json:"partition_by"`
 }
 
 // A receipt is the one result of DoPut.
 type receipt struct {
 	Rows  int64 `json:"rows"`
 	Bytes int64 `json:"bytes"`
+	Files int   `json:"files,omitempty"` // of an append
 }
 
-// DoPut writes one file, which appears when the client has ended its stream.
+// DoPut writes one file, which appears when the client has ended its stream, or appends to a dataset.
 func (s *service) DoPut(stream flight.FlightService_DoPutServer) error {
 	ctx := stream.Context()
 	return s.serve(ctx, "DoPut", func(c *call) error {
@@ -50,18 +55,11 @@ func (s *service) DoPut(stream flight.FlightService_DoPutServer) error {
 		if err != nil {
 			return err
 		}
-		if _, taken := s.writing.LoadOrStore(t.Path, nil); taken {
-			return status.Errorf(codes.Aborted, "another call is writing %q", t.Path)
+		write := s.putFile
+		if t.Append || t.PartitionBy != nil {
+			write = s.appendTo
 		}
-		defer s.writing.Delete(t.Path)
-		if err := s.checkTarget(ctx, t); err != nil {
-			return err
-		}
-		batches, err := ipcfile.NewReceiver(messagesOf(stream, first), putBytes)
-		if err != nil {
-			return blameClient(err)
-		}
-		written, err := s.write(ctx, t.Path, batches)
+		written, err := write(ctx, t, func() (*ipcfile.Reader, error) { return ipcfile.NewReceiver(messagesOf(stream, first), putBytes) })
 		c.rows = written.Rows
 		if err != nil {
 			return err
@@ -106,8 +104,22 @@ func messagesOf(stream flight.FlightService_DoPutServer, first *flight.FlightDat
 	}
 }
 
-func (s *service) write(ctx context.Context, name string, batches *ipcfile.Reader) (written receipt, err error) {
-	upload, err := s.files.Create(ctx, name)
+// A receiver waits for the client's schema, once the target has been checked.
+type receiver func() (*ipcfile.Reader, error)
+
+func (s *service) putFile(ctx context.Context, t target, receive receiver) (written receipt, err error) {
+	if _, taken := s.writing.LoadOrStore(t.Path, nil); taken {
+		return written, status.Errorf(codes.Aborted, "another call is writing %q", t.Path)
+	}
+	defer s.writing.Delete(t.Path)
+	if err := s.checkTarget(ctx, t); err != nil {
+		return written, err
+	}
+	batches, err := receive()
+	if err != nil {
+		return written, blameClient(err)
+	}
+	upload, err := s.files.Create(ctx, t.Path)
 	if err != nil {
 		return written, err
 	}
@@ -117,24 +129,30 @@ func (s *service) write(ctx context.Context, name string, batches *ipcfile.Reade
 		return written, blameClient(err)
 	}
 	defer w.Abort()
-	for {
-		batch, err := batches.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return written, blameClient(err)
-		}
-		err = w.Write(batch)
-		written.Rows += batch.NumRows()
-		if batch.Release(); err != nil {
-			return written, blameClient(err)
-		}
+	if written.Rows, err = copyBatches(w.Write, batches); err != nil {
+		return written, err
 	}
 	if err := w.Close(); err != nil {
 		return written, err
 	}
 	written.Bytes = w.Written()
 	return written, upload.Commit()
+}
+
+func copyBatches(write func(arrow.RecordBatch) error, batches *ipcfile.Reader) (rows int64, _ error) {
+	for {
+		batch, err := batches.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return rows, blameClient(err)
+		}
+		err = write(batch)
+		rows += batch.NumRows()
+		if batch.Release(); err != nil {
+			return rows, blameClient(err)
+		}
+	}
 }
 
 // blameClient keeps Arrow that is malformed, or that Parquet cannot hold, from passing

@@ -23,6 +23,14 @@ type query struct {
 	Path    string   `json:"path"`
 	Columns []string `json:"columns,omitzero"`
 	Where   string   `json:"where,omitempty"`
+
+	Dictionaries string `json:"dictionaries,omitempty"`
+	RowIndex     string `json:"row_index,omitempty"`
+	Offset       int64  `json:"offset,omitempty"`
+	Limit        *int64 `json:"limit,omitempty"`
+
+	Aggregates []string `json:"aggregates,omitzero"`
+	GroupBy    []string `json:"group_by,omitzero"`
 }
 
 // parseDescriptor puts a descriptor's path, or all of its command, into a struct
@@ -60,6 +68,27 @@ func parseJSON(text []byte, into any) error {
 	return nil
 }
 
+func (q *query) isAggregate() bool { return q.Aggregates != nil || q.GroupBy != nil }
+
+func (q *query) isWindow() bool { return q.Offset != 0 || q.Limit != nil }
+
+func (q *query) check() error {
+	_, isMode := dictionaryModes[q.Dictionaries]
+	switch {
+	case !isMode && q.Dictionaries != "":
+		return fmt.Errorf(`"dictionaries" is "strings", "all" or "declared", not %.40q`, q.Dictionaries)
+	case q.Offset < 0 || q.Limit != nil && *q.Limit < 0:
+		return errors.New(`"offset" and "limit" cannot be negative`)
+	case q.isAggregate() && len(q.Aggregates) == 0:
+		return errors.New(`"aggregates" needs at least one, such as "count(*)"`)
+	case q.isAggregate() && (q.isWindow() || q.Columns != nil || q.RowIndex != ""):
+		return errors.New(`"aggregates" cannot go with "columns", "row_index", "offset" or "limit"`)
+	}
+	return checkName(q.name())
+}
+
+var dictionaryModes = map[string]pqarrow.DictionaryMode{"strings": pqarrow.KeepStrings, "all": pqarrow.KeepAll, "declared": pqarrow.Declared}
+
 // name returns the path as the store spells it.
 func (q *query) name() string {
 	if q.Path == "." {
@@ -80,8 +109,16 @@ const (
 
 func (s *service) readOptions(q *query) (opts *pqarrow.ReadOptions, err error) {
 	opts = &pqarrow.ReadOptions{
-		Columns: q.Columns, Dictionaries: s.Dictionaries, Allocator: s.Allocator, Budget: s.Budget,
+		Columns: q.Columns, RowIndex: q.RowIndex, Offset: q.Offset, Dictionaries: s.Dictionaries, Allocator: s.Allocator, Budget: s.Budget,
 		BatchRows: batchRows, BatchBytes: batchBytes, Threads: mostThreads, ReadAhead: mostThreads * batchBytes,
+	}
+	if q.Dictionaries != "" {
+		opts.Dictionaries = dictionaryModes[q.Dictionaries]
+	}
+	if q.Limit != nil {
+		if opts.Limit = *q.Limit; opts.Limit == 0 {
+			opts.Rows = []pqarrow.RowRange{}
+		}
 	}
 	if q.Where != "" {
 		opts.Filter, err = pqarrow.ParseFilter(q.Where)
@@ -89,5 +126,5 @@ func (s *service) readOptions(q *query) (opts *pqarrow.ReadOptions, err error) {
 			return nil, err
 		}
 	}
-	return opts, checkName(q.name())
+	return opts, q.check()
 }

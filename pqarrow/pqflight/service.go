@@ -1,10 +1,12 @@
 // Package pqflight serves Parquet files and datasets over Arrow Flight. It imports
-// dataset and store, and is the only package that links gRPC.
+// dataset, store and gRPC.
 //
 // A path descriptor names a file, a folder or a glob. A command descriptor is JSON,
 // in which all but the path may be left out:
 //
 //	{"path": "trips", "columns": ["fare", "user.country"], "where": "fare > 10"}
+//
+// Its other keys are dictionaries, row_index, offset, limit, aggregates and group_by.
 //
 // That JSON is also a ticket for the whole read. The tickets of GetFlightInfo each
 // stand for a split of it and refer to no state, so any service with the same store
@@ -16,11 +18,8 @@ package pqflight
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"crypto/subtle"
 	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,7 +28,6 @@ import (
 	protocol "github.com/apache/arrow-go/v18/arrow/flight/gen/flight"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 
@@ -48,10 +46,11 @@ type Options struct {
 	Folder string
 
 	// Token, if set, must come with every call, in the header
-	// "authorization: Bearer <token>". Only TLS keeps it secret.
+	// "authorization: Bearer <token>". A Handshake takes it as the password of
+	// any user. Only TLS keeps it secret.
 	Token string
 
-	// Writable lets DoPut write files, with the options in Write.
+	// Writable lets DoPut write files and append to datasets, with the options in Write.
 	Writable bool
 	Write    *pqarrow.WriteOptions
 
@@ -60,7 +59,7 @@ type Options struct {
 	// RawTableFiles serves the folders of Delta, Iceberg and Hudi tables, as
 	// [dataset.Options] describes.
 	RawTableFiles bool
-	// Dictionaries says which columns are sent as dictionaries.
+	// Dictionaries says which columns are sent as dictionaries, unless a query does.
 	Dictionaries pqarrow.DictionaryMode
 	// DropUnusedEntries sends only the entries of declared dictionaries that the rows
 	// use. Without it, a filtered read has those of the rows that it leaves out too.
@@ -92,8 +91,8 @@ type service struct {
 }
 
 // NewService returns a service of the files in a store, for
-// [flight.RegisterFlightServiceServer]. It answers ListFlights, GetFlightInfo,
-// GetSchema, DoGet and DoPut, is safe for concurrent use, and holds nothing between
+// [flight.RegisterFlightServiceServer]. It answers Handshake, ListFlights,
+// GetFlightInfo, GetSchema, DoGet and DoPut, is safe for concurrent use, and holds nothing between
 // calls.
 //
 // It gives the store only relative names without "..". For a local directory use
@@ -135,7 +134,7 @@ type call struct {
 func (s *service) serve(ctx context.Context, method string, work func(*call) error) error {
 	var c call
 	start := time.Now()
-	cause := s.admit(ctx)
+	cause := s.admit(ctx, method)
 	if cause == nil {
 		defer s.running.Add(-1)
 		cause = work(&c)
@@ -157,9 +156,9 @@ func (s *service) serve(ctx context.Context, method string, work func(*call) err
 	return answer.Err()
 }
 
-func (s *service) admit(ctx context.Context) error {
-	if s.Token != "" && !hasToken(ctx, s.Token) {
-		return status.Error(codes.Unauthenticated, `the call needs the header "authorization: Bearer <token>", with the server's token`)
+func (s *service) admit(ctx context.Context, method string) error {
+	if err := s.authenticate(ctx, method); err != nil {
+		return err
 	}
 	if s.running.Add(1) > int64(s.Streams) {
 		s.running.Add(-1)
@@ -178,17 +177,6 @@ func (s *service) enter(ctx context.Context) (*budget.Account, error) {
 		return nil, err
 	}
 	return account, nil
-}
-
-func hasToken(ctx context.Context, token string) bool {
-	headers := metadata.ValueFromIncomingContext(ctx, "authorization")
-	if len(headers) != 1 {
-		return false
-	}
-	// Digests have one length, so the time taken does not give the token's away.
-	scheme, given, _ := strings.Cut(headers[0], " ")
-	want, got := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(given))
-	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }
 
 func (s *service) datasetOptions() *dataset.Options {

@@ -17,7 +17,7 @@ type Reopener interface {
 }
 
 // Reopen opens a file whose size and version are known, as they are to a pqarrow.Footer.
-// The HTTP and S3 stores then make no request. A file that has changed gives [ErrChanged],
+// The remote stores then make no request. A file that has changed gives [ErrChanged],
 // here or when it is read.
 func Reopen(ctx context.Context, s Store, name string, size int64, version string) (Object, error) {
 	if reopener, ok := s.(Reopener); ok {

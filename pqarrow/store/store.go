@@ -1,6 +1,6 @@
 // Package store says what Chevron needs of a place that holds files, and provides
-// the local ones. Packages httpstore and s3store provide remote ones, and any other
-// plugs in by implementing [Store]. It knows nothing of Arrow or Parquet.
+// the local ones. Packages httpstore, s3store and blobstore provide remote ones, and any
+// other plugs in by implementing [Store]. It knows nothing of Arrow or Parquet.
 //
 // Start at [Store].
 package store

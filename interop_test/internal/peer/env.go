@@ -20,6 +20,8 @@ const (
 	Spark Env = "spark"
 	// Writers holds DataFusion, deltalake and fastparquet.
 	Writers Env = "writers"
+	// Lake holds pyiceberg, fake-gcs-server and Azurite.
+	Lake Env = "lake"
 )
 
 // Program returns the path of one of the environment's programs. Its error

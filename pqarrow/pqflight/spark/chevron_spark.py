@@ -31,6 +31,7 @@ def register(spark: SparkSession) -> None:
     """Add the format "chevron" to a session. Executors get this module along with their tasks."""
     cloudpickle.register_pickle_by_value(sys.modules[__name__])
     spark.conf.set("spark.sql.python.filterPushdown.enabled", True)
+    spark.conf.set("spark.sql.python.limitPushdown.enabled", True)
     spark.dataSource.register(ChevronSource)
 
 
@@ -75,9 +76,11 @@ class ChevronSource(ds.DataSource):  # type: ignore[misc,unused-ignore]
         schema = Servers(self.options).call(lambda client, options: client.get_schema(descriptor, options)).schema
         return spark_schema(schema)
 
-    def descriptor(self, columns: list[str] | None, conditions: list[str]) -> Any:
+    def descriptor(self, columns: list[str] | None, conditions: list[str], limit: int | None = None) -> Any:
         where = " and ".join(f"({text})" for text in [self.options.get("where", ""), *conditions] if text)
-        query = {"path": self.options.get("path", ""), "columns": columns, "where": where}
+        query: dict[str, Any] = {"path": self.options.get("path", ""), "columns": columns, "where": where}
+        if limit is not None:  # An older server knows no such key.
+            query["limit"] = limit
         return flight.FlightDescriptor.for_command(json.dumps(query))
 
     def reader(self, schema: StructType) -> "Reader":
@@ -100,9 +103,10 @@ class Reader(ds.DataSourceReader):  # type: ignore[misc,unused-ignore]
         self.source, self.schema, self.servers = source, schema, Servers(source.options)
         self.columns = split_list(source.options.get("columns", "")) or schema.fieldNames()
         self.conditions: list[str] = []
+        self.limit: int | None = None
 
     def partitions(self) -> list[Endpoint]:
-        descriptor = self.source.descriptor(self.columns, self.conditions)
+        descriptor = self.source.descriptor(self.columns, self.conditions, self.limit)
         info = self.servers.call(lambda client, options: client.get_flight_info(descriptor, options))
         return [Endpoint(number, endpoint.ticket.ticket) for number, endpoint in enumerate(info.endpoints)]
 
@@ -118,7 +122,7 @@ class Reader(ds.DataSourceReader):  # type: ignore[misc,unused-ignore]
 
 
 class PushingReader(Reader):
-    """Also sends a query's filters to the servers.
+    """Also sends a query's filters and its limit to the servers.
 
     It is not the default, because Spark 4.1 keeps one reader for each load(): the filters of one query would apply to
     later ones that have none, and to the other side of a union or join with the same DataFrame.
@@ -130,6 +134,11 @@ class PushingReader(Reader):
         types = {path: data_type for path, data_type in asked if stored.get(path) == data_type}
         self.conditions = [text for text in (condition(f, types) for f in filters) if text]
         return filters  # Spark checks them again, which costs little.
+
+    def pushLimit(self, limit: int) -> bool:
+        """Spark calls this from 4.4 on, for a query that has no filter left to check."""
+        self.limit = limit
+        return True
 
 
 def spark_schema(schema: Any) -> StructType:

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/fault"
+	"github.com/chevron/chevron/internal/fetch"
 	"github.com/chevron/chevron/internal/uncleared"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
@@ -29,6 +30,8 @@ type FileOptions struct {
 	// Briefly says that the file is opened for one read. A small one is then read at one
 	// go, with its footer, and is not looked at again.
 	Briefly bool
+	// Remote says that each read is a request, whatever the reader's type.
+	Remote bool
 }
 
 // A File is a footer that has been read, and the bytes that it describes. It is safe
@@ -47,6 +50,9 @@ const smallFile, smallRemoteFile = 64 << 10, 256 << 10
 
 // OpenFile reads a footer. The account is that of the calling worker, or nil.
 func OpenFile(ctx context.Context, account *budget.Account, r io.ReaderAt, size int64, options FileOptions) (*File, error) {
+	if options.Remote {
+		r = fetch.AsRemote(r)
+	}
 	f := &File{Metadata: options.Known, Name: options.Name, counters: options.Counters, bytes: r}
 	if f.Metadata != nil {
 		return f, nil
