@@ -68,6 +68,8 @@ def expression(engine: str, test: list[Any]) -> Any:
     if operation in ("and", "or"):
         left, right = (expression(engine, part) for part in operands)
         return left & right if operation == "and" else left | right
+    if operation in ("any", "lookup", "has_key"):
+        return nested_expression(operation, *operands)
     name, *values = operands
     column: Any = pc.field(name) if engine == "pyarrow" else pl.col(name)
     match operation:
@@ -83,6 +85,17 @@ def expression(engine: str, test: list[Any]) -> Any:
         case "present":
             return column.is_valid() if engine == "pyarrow" else column.is_not_null()
     return column == values[0]
+
+
+def nested_expression(operation: str, key: str, value: str) -> Any:
+    """Spell a test of nested.go for Polars, to which a map is a list of entries."""
+    field = pl.element().struct.field
+    column, passes = {
+        "any": ("items", (field("count") > 17) & (field("price") > 99)),
+        "lookup": ("tags", (field("key") == key) & (field("value") == value)),
+        "has_key": ("tags", field("key") == key),
+    }[operation]
+    return pl.col(column).list.eval(passes).list.any()
 
 
 def where(engine: str, runs: int, path: str, test: list[Any], sql: str) -> Timing:

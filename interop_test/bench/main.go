@@ -28,6 +28,7 @@ var jobs = []struct {
 	{"read", (*suite).read},
 	{"write", (*suite).write},
 	{"filter", (*suite).filter},
+	{"nested", (*suite).nested},
 	{"open", (*suite).open},
 	{"lookups", (*suite).lookups},
 	{"structs", (*suite).structs},

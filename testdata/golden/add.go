@@ -25,6 +25,7 @@ import (
 	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pqarrow"
+	"github.com/chevron/chevron/pqarrow/rewrite"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
@@ -59,6 +60,11 @@ func main() {
 	add("empty", variants{"default": {}}, random(common, 0))
 	add("common", commonVariants(), random(common, 25, 15))
 	addUnclosed("bloom", "encrypted_columns")
+	addRewritten("rewritten", rewrite.Options{Codec: codecs.Zstd, Bloom: []string{"name"}})
+	addRewritten("merged", rewrite.Options{MergeRows: 100})
+	add("repeated", variants{"default": {}}, parsed([]arrow.Field{{
+		Name: "n", Type: arrow.ListOfField(arrow.Field{Name: "n", Type: arrow.PrimitiveTypes.Int32}), Metadata: arrow.MetadataFrom(keys{"chevron:annotation": "REPEATED"}),
+	}}, `[{"n": [1, 2]}, {"n": []}, {"n": [3]}]`))
 	add("sorted", variants{"default": {SortedBy: []pqarrow.SortKey{{Column: "n", Descending: true, NullsFirst: true}}, PageRows: 2}},
 		parsed([]arrow.Field{{Name: "n", Type: arrow.PrimitiveTypes.Int64, Nullable: true}}, `[{}, {"n": 9}, {"n": 4}, {"n": -1}]`))
 }
@@ -101,6 +107,7 @@ func commonVariants() variants {
 		"alp":      {Columns: columns{"small": {Encoding: format.ALP}, "large": {Encoding: format.ALP}}},
 		"fallback": {Dictionary: pqarrow.On, DictionaryBytes: 40, PageRows: 5},
 		"bloom":    {Columns: bloom, BoundBytes: 3, PageBytes: 100},
+		"integers": {IntegerDecimals: true},
 		"int96":    {Int96: true, TotalOrder: true},
 		"blocks":   {BlockBytes: 2048, RowGroupBytes: 900},
 		"bare":     {Statistics: pqarrow.Off, SkipPageIndex: true, SkipChecksums: true, SkipArrowSchema: true},
@@ -179,6 +186,14 @@ func add(name string, all variants, batches []arrow.RecordBatch) {
 	for variant, options := range all {
 		w, err := pqarrow.NewWriter(context.Background(), &sink, batches[0].Schema(), &options)
 		save(name+"-"+variant+".parquet", w, err)
+	}
+}
+
+func addRewritten(variant string, options rewrite.Options) {
+	path := "common-" + variant + ".parquet"
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		_, err := rewrite.Files(context.Background(), []string{"common-blocks.parquet"}, path, &options)
+		check(err)
 	}
 }
 
