@@ -105,3 +105,29 @@ func ExampleFile_Explain() {
 	// rows: 2 of 4 kept, 0 of them proven to pass
 	// pruned by bounds: 2 rows (row groups: 1 whole, 0 in part)
 }
+
+func ExampleCol_Any() {
+	filter := pqarrow.AllOf(
+		pqarrow.Col("tags").Contains("new"),
+		pqarrow.Col("attrs").Key("os").In([]string{"linux", "bsd"}),
+		pqarrow.Col("items").Any(pqarrow.Col("sku").Eq("a").And(pqarrow.Col("count").Gt(1))),
+	)
+	fmt.Println(filter)
+	// Output: 'new' in tags and attrs['os'] in ('linux', 'bsd') and any(items, sku = 'a' and count > 1)
+}
+
+func ExamplePredicate() {
+	hasEvenID := &pqarrow.Predicate{Columns: []string{"id"}, Keep: func(batch arrow.RecordBatch, keep []bool) error {
+		for i, id := range batch.Column(0).(*array.Int64).Int64Values() {
+			keep[i] = id%2 == 0
+		}
+		return nil
+	}}
+	table, err := pqarrow.ReadFile(context.Background(), planets, &pqarrow.ReadOptions{Predicate: hasEvenID})
+	if err != nil {
+		panic(err)
+	}
+	defer table.Release()
+	fmt.Println(table.NumRows())
+	// Output: 4
+}

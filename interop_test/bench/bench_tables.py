@@ -109,13 +109,15 @@ def events(rng: Generator, n: int) -> pa.Table:
     item = pa.StructArray.from_arrays(
         [pick(rng, words, items[-1]), with_nulls(rng, rng.integers(1, 20, items[-1]), 0.1),
          pa.array(np.round(rng.random(items[-1]) * 100, 2))], ["sku", "count", "price"])
+    # Successive keys from a random start, so that no map repeats one.
+    keys = pa.array(words).take((np.repeat(rng.integers(0, 20, n), np.diff(tags)) + np.arange(tags[-1])) % 20)
     return pa.table({
         "id": np.arange(n),
         "user": pa.StructArray.from_arrays(
             [pa.array(rng.integers(0, 1 << 40, n)), pick(rng, words[:50], n)], ["id", "country"],
             mask=pa.array(rng.random(n) < 0.1)),
         "items": pa.ListArray.from_arrays(items, item),
-        "tags": pa.MapArray.from_arrays(tags, pick(rng, words[:20], tags[-1]), pick(rng, words, tags[-1])),
+        "tags": pa.MapArray.from_arrays(tags, keys, pick(rng, words, tags[-1])),
         "vector": pa.ListArray.from_arrays(
             np.arange(n + 1, dtype=np.int32) * 16, rng.random(n * 16, np.float32)),
     })

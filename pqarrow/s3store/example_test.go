@@ -12,7 +12,7 @@ import (
 	"github.com/chevron/chevron/pqarrow/s3store"
 )
 
-// These examples need a bucket, so they are compiled and not run.
+// The examples that need a bucket are compiled and not run.
 
 func ExampleLocate() {
 	ctx := context.Background()
@@ -33,4 +33,11 @@ func ExampleNew() {
 	client := s3.New(s3.Options{Region: "eu-west-1", Credentials: aws.AnonymousCredentials{}})
 	bucket := s3store.New(client, "my-public-bucket", nil)
 	fmt.Println(bucket.List(context.Background(), "trips", nil))
+}
+
+// Locating makes no request.
+func ExampleLocate_key() {
+	_, key, err := s3store.Locate(context.Background(), "s3://my-bucket/trips/city=A%2FB/", &s3store.Options{Anonymous: true})
+	fmt.Println(key, err)
+	// Output: trips/city=A%2FB/ <nil>
 }
