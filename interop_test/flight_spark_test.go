@@ -78,6 +78,7 @@ func TestSparkReadsThroughTwoServersAsItDoesByItself(t *testing.T) {
 		if check(t, cluster.Call(&rows, "flight_spark.reuse", root, with)); rows != 15 {
 			t.Errorf("got %d rows, want 15", rows)
 		}
+		check(t, cluster.Call(nil, "flight_spark.compare", root, "moments", with, options{})) // which asks for the schema too
 	})
 	t.Run("over TLS", func(t *testing.T) {
 		certificate, key := loopbackCertificate(t)

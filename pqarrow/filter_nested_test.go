@@ -193,6 +193,12 @@ func TestAPredicateRunsBeforeOtherColumnsAreDecoded(t *testing.T) {
 	expectEqual(t, "rows", [][]any{{int64(255)}}, filteredRows(t, f, options))
 	expectEqual(t, "rows seen, and pages", []int64{100, 1 + 10 + 1}, []int64{seen.Load(), options.Counters.PagesRead()})
 
+	first := &pqarrow.Predicate{Keep: func(_ arrow.RecordBatch, keep []bool) error {
+		keep[0] = true
+		return nil
+	}}
+	expectEqual(t, "rows without columns", 4, len(filteredRows(t, f, pqarrow.ReadOptions{Predicate: first})))
+
 	refusal := errors.New("not today")
 	options.Predicate.Keep = func(arrow.RecordBatch, []bool) error { return refusal }
 	if _, err := f.ReadTable(t.Context(), &options); !errors.Is(err, refusal) {

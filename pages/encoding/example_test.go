@@ -15,6 +15,6 @@ func ExampleLevelDecoder() {
 	decoder.Reset(encoded, format.RLE, maxLevel)
 	levels := make([]uint8, 5)
 	err := decoder.Decode(levels)
-	fmt.Println(levels, err)
+	fmt.Printf("%d %v\n", levels, err)
 	// Output: [2 2 0 1 2] <nil>
 }

@@ -54,7 +54,10 @@ class Servers:
             try:
                 client = flight.connect(location, tls_root_certs=self.roots)
                 return method(client, flight.FlightCallOptions(headers=headers))
-            except flight.FlightUnavailableError as error:
+            except (flight.FlightUnavailableError, OSError) as error:
+                # get_schema reports a server that is down as an OSError.
+                if isinstance(error, OSError) and "Detail: Unavailable" not in str(error):
+                    raise
                 failures.append(f"{location}: {error}")
         raise ConnectionError("\n".join(["no Chevron server answers", *failures]))
 
