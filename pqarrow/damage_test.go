@@ -163,6 +163,15 @@ func (r trial) options() pqarrow.ReadOptions {
 	if x := pqarrow.Col(field.Name); r.IntN(2) == 0 {
 		value := arrowtest.Pick[any](r.Generator, 0, 100, 2.5, true, "m", "2001-02-03")
 		o.Filter = arrowtest.Pick(r.Generator, x.IsNull(), x.IsNotNull(), x.Eq(value), x.Ne(value), x.Lt(value), x.In(value, value), x.HasPrefix("a"))
+		if list, ok := field.Type.(arrow.ListLikeType); ok && r.IntN(4) > 0 {
+			var nulls []pqarrow.Filter
+			if item, ok := list.Elem().(*arrow.StructType); ok {
+				for _, inner := range item.Fields() {
+					nulls = append(nulls, pqarrow.Col(inner.Name).IsNull())
+				}
+			}
+			o.Filter = arrowtest.Pick(r.Generator, x.Any(pqarrow.AnyOf(nulls...).Not()), x.Contains(value).Not(), x.Key(value).IsNull())
+		}
 	}
 	if r.IntN(3) == 0 {
 		field.Type = r.otherForm(field.Type)

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/chevron/chevron/codecs"
 	"github.com/chevron/chevron/pqarrow"
 )
 
@@ -103,7 +104,9 @@ func TestNestedFiltersSayWhatIsWrong(t *testing.T) {
 		"a['k'] = 1":        {list.dataType, list.rows, "is not a map"},
 		"any(a, x = 1)":     {list.dataType, list.rows, "write item"},
 		"any(a, sk = 1)":    {items.dataType, items.rows, `in "a": no column is named "sk"; nearest: "sku"`},
-		"a.sku = 'a'":       {items.dataType, items.rows, "inside the list"},
+		"a.sku = 'a'":       {items.dataType, items.rows, "with any(list"},
+		"a = 1":             {list.dataType, list.rows, `a value before "in"`},
+		"a != 1":            {entries.dataType, entries.rows, "a key in brackets"},
 		"a[1] = 1":          {entries.dataType, entries.rows, `position 1, column "a"`},
 		"a['k'].x = 1":      {entries.dataType, entries.rows, `"x"`},
 		"1 in a['k']":       {entries.dataType, entries.rows, "type int32 is not a list"},
@@ -112,6 +115,21 @@ func TestNestedFiltersSayWhatIsWrong(t *testing.T) {
 		_, err := fileOfJSON(t, c.dataType, pqarrow.WriteOptions{}, c.rows).NewReader(t.Context(), where(t, text))
 		expectError(t, err, c.words)
 	}
+}
+
+func TestLeavesThatDisagreeOnAListAreAnError(t *testing.T) {
+	store := func(rows string) []byte {
+		options := &pqarrow.WriteOptions{Codec: codecs.Uncompressed, Dictionary: pqarrow.Off}
+		return encoded(t, options, batchOfArrays(parsedArray(t, arrow.ListOf(itemType), rows)))
+	}
+	const x, y = `{"sku": "x", "n": 1}`, `{"sku": "y", "n": 2}`
+	spliced, other := store(`[[`+x+`, `+y+`], [`+x+`]]`), store(`[[`+x+`], [`+y+`, `+x+`]]`)
+	at := openStored(t, other).chunk(0, 1).Range()
+	copy(spliced[at.Offset:], other[at.Offset:][:at.Length])
+	options := where(t, "any(a, sku = 'y' and n = 2)")
+	options.Columns = []string{}
+	_, err := fileOfBytes(t, spliced).ReadTable(t.Context(), options)
+	expectError(t, err, `the fields of "a" disagree`)
 }
 
 // tracesFile has four row groups of ten pages of ten rows. Row i has:

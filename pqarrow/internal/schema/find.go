@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,6 +28,9 @@ func (t *Tree) Find(name string, ignoreCase bool) ([]*Node, error) {
 	return paths[0], nil
 }
 
+// ErrMany is FindSingle's for a column inside a list.
+var ErrMany = errors.New("a row has many of it")
+
 // FindSingle is Find for a column that has one value in each row.
 func (t *Tree) FindSingle(name string, ignoreCase bool) ([]*Node, error) {
 	path, err := t.Find(name, ignoreCase)
@@ -35,7 +39,7 @@ func (t *Tree) FindSingle(name string, ignoreCase bool) ([]*Node, error) {
 	}
 	for _, parent := range path[:len(path)-1] {
 		if parent.IsList() {
-			return nil, fmt.Errorf("column %q is inside the list or map %q, so a row has many of it", name, parent.Field.Name)
+			return nil, fmt.Errorf("column %q is inside the list or map %q, so %w", name, parent.Field.Name, ErrMany)
 		}
 	}
 	return path, nil

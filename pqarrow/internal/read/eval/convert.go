@@ -81,6 +81,10 @@ func equal(positions []position) Set {
 
 func (d *Domain) expects() string {
 	switch id := d.DataType.ID(); {
+	case id == arrow.MAP:
+		return `"is null", or a key in brackets`
+	case d.Class == Opaque && id != arrow.STRUCT:
+		return `"is null", "any(…)" or a value before "in"`
 	case d.Class == Opaque:
 		return `"is null", or a test of a field inside it`
 	case d.isUUID:

@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,7 +78,11 @@ func (q *Query) bindFilter() (*predicates, error) {
 // find takes the paths of the columns so far.
 func (q *Query) find(name eval.Name, paths [][]*schema.Node) ([]*schema.Node, error) {
 	if name.List == eval.InRow {
-		return q.all.FindSingle(name.Name, q.IgnoreCase)
+		path, err := q.all.FindSingle(name.Name, q.IgnoreCase)
+		if errors.Is(err, schema.ErrMany) {
+			err = fmt.Errorf("%w: test its items with any(list, …)", err)
+		}
+		return path, err
 	}
 	list := paths[name.List]
 	if list[len(list)-1].IsLeaf() {
