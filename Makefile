@@ -19,7 +19,8 @@ APIDIFF_VERSION := v0.0.0-20261211212107-2c960c75c82f
 APIDIFF := $(CACHE)/apidiff-$(APIDIFF_VERSION)/apidiff
 
 PUBLIC := thriftlite thriftlite/format codecs stats pages pages/encoding pages/envelope \
-	pqarrow pqarrow/dataset pqarrow/store pqarrow/httpstore pqarrow/s3store pqarrow/pqflight
+	pqarrow pqarrow/dataset pqarrow/store pqarrow/httpstore pqarrow/s3store pqarrow/blobstore pqarrow/pqflight \
+	pqarrow/verify pqarrow/diff pqarrow/sorter pqarrow/rewrite pqarrow/pqstruct
 baseline = .ci/api/$(subst /,-,$(1)).export
 
 FUZZTIME ?= 30s
