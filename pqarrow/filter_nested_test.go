@@ -119,7 +119,7 @@ func TestNestedFiltersSayWhatIsWrong(t *testing.T) {
 
 func TestLeavesThatDisagreeOnAListAreAnError(t *testing.T) {
 	store := func(rows string) []byte {
-		options := &pqarrow.WriteOptions{Codec: codecs.Uncompressed, Dictionary: pqarrow.Off}
+		options := &pqarrow.WriteOptions{Codec: codecs.Uncompressed, Dictionary: pqarrow.Off, SkipChecksums: true}
 		return encoded(t, options, batchOfArrays(parsedArray(t, arrow.ListOf(itemType), rows)))
 	}
 	const x, y = `{"sku": "x", "n": 1}`, `{"sku": "y", "n": 2}`

@@ -129,7 +129,8 @@ def sort(engine: str, runs: int, path: str, out: str, keys: list[str]) -> Timing
     with connect() as db:
         save: Callable[[], Any] = {
             "pyarrow": lambda: pq.write_table(pq.read_table(path).sort_by([(key, "ascending") for key in keys]), out),
-            "polars": lambda: pl.read_parquet(path).sort(keys, maintain_order=True).write_parquet(out, compression="snappy"),
+            "polars": lambda: pl.read_parquet(path).sort(keys, maintain_order=True).write_parquet(
+                out, compression="snappy"),
             "duckdb": lambda: db.read_parquet(path).order(", ".join(keys)).write_parquet(out),
         }[engine]
         timing = measure(lambda: save() or 0, runs)

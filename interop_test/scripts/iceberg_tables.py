@@ -28,7 +28,8 @@ def trips(first: int, count: int) -> Any:
     start = datetime.datetime(2024, 1, 1, tzinfo=datetime.UTC)
     return pa.Table.from_pylist([{
         "id": i, "city": ["Oslo", "Lima", None][i % 3], "price": decimal.Decimal(i - 500).scaleb(-2),
-        "total": decimal.Decimal(i * 10**10).scaleb(-4), "fare": [i / 2, None, float("nan")][i % 7 // 3], "paid": i % 2 == 0,
+        "total": decimal.Decimal(i * 10**10).scaleb(-4), "fare": [i / 2, None, float("nan")][i % 7 // 3],
+        "paid": i % 2 == 0,
         "day": start.date() + datetime.timedelta(days=i), "at": start + datetime.timedelta(minutes=i),
         "user": {"age": i % 90} if i % 5 else None, "items": [{"sku": str(i)}][:i % 2], "attrs": {"k": i},
     } for i in range(first, first + count)], SCHEMA)
@@ -52,7 +53,8 @@ def create(path: str) -> None:
     evolved.append(trips(200, 100))
     evolved.delete("id >= 10 and id < 20")
     with evolved.update_schema() as schema:
-        schema.rename_column("price", "cost").rename_column("user.age", "years").rename_column("items.element.sku", "code")
+        schema.rename_column("price", "cost").rename_column("user.age", "years")
+        schema.rename_column("items.element.sku", "code")
         schema.update_column("id", LongType()).delete_column("paid")
     with evolved.update_schema() as schema:
         schema.add_column("tip", LongType()).add_column("level", LongType(), default_value=7)
