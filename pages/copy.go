@@ -39,7 +39,7 @@ func (c *ChunkWriter) Copy(r *Reader, rows int) error {
 }
 
 func (c *ChunkWriter) reseal(sealed *SealedPage, r *Reader) error {
-	r.loaded = false
+	r.loaded, r.copying = false, true
 	body, levels, err := r.compressedBody()
 	if err != nil {
 		return err

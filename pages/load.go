@@ -110,6 +110,8 @@ func (r *Reader) readBody() ([]byte, error) {
 	want := min(p.end()+lookahead, c.limit())
 	if p.IsDictionary() {
 		want = p.end()
+	} else if r.copying {
+		want = max(want, min(p.bodyOffset()+copyAhead, c.Range().end()))
 	}
 	data, err := r.window.cover(p.bodyOffset(), p.end(), want)
 	if err != nil {

@@ -13,6 +13,8 @@ import (
 const (
 	// lookahead is read for a header of unknown size, and along with the body before it.
 	lookahead = 4 << 10
+	// copyAhead is read along with a page that is copied, as those after it will be too.
+	copyAhead = 256 << 10
 	// smallDictionary is the largest dictionary page that is read with its header.
 	smallDictionary = 64 << 10
 	// keptBuffer is the largest buffer that outlives its chunk.
@@ -37,6 +39,7 @@ type walk struct {
 	ordinal   int   // of the next data page
 	values    int64 // in the data pages passed
 	started   bool  // a dictionary or data page has been passed
+	copying   bool  // a page has been copied
 	locations []format.PageLocation
 	err       error
 
