@@ -39,7 +39,7 @@ func (j *job) outputBytes() int64 { return max(min(j.room()/16, 8<<20), j.spillB
 // spillBytes is the size of the batches of a run, such that the most runs fit half of the
 // room. Many columns make for larger batches and fewer runs, as each array has its cost.
 func (j *job) spillBytes() int64 {
-	return max(min(j.room()/(2*mergeCopies*mostRuns), 512<<10), min(j.leaves*16*arrayBytes, j.room()/(4*mergeCopies)))
+	return max(min(j.room()/(2*mergeCopies*mostRuns), 512<<10), min(j.leaves*128*arrayBytes, j.room()/(4*mergeCopies)))
 }
 
 // readerBytes is a guess at what a reader of Parquet holds: a page and a dictionary for each leaf.
