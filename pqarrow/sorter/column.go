@@ -28,16 +28,13 @@ func (c *column) join(mem memory.Allocator) error {
 	return nil
 }
 
-// take returns some rows. If they overflow the type, fewer will fit.
-func (c column) take(mem memory.Allocator, rows []int32) (arrow.ArrayData, error) {
+// take returns some rows, which spread finds among the chunks. If they overflow the type,
+// fewer will fit.
+func (c column) take(mem memory.Allocator, rows []int32, spread func() arrays.Spread) (arrow.ArrayData, error) {
 	if len(c) == 1 {
 		return arrays.Take(mem, c[0].Data(), rows)
 	}
-	lengths := make([]int, len(c))
-	for i, chunk := range c {
-		lengths[i] = chunk.Len()
-	}
-	return arrays.NewSpread(lengths, rows).Take(mem, c.data())
+	return spread().Take(mem, c.data())
 }
 
 func (c column) data() []arrow.ArrayData {

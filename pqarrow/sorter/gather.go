@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -27,6 +28,7 @@ func (j *job) sortBatches(batches []arrow.RecordBatch, batchBytes int64) (stream
 			chunk.Retain()
 			g.columns[i] = append(g.columns[i], chunk)
 		}
+		g.lengths = append(g.lengths, int(batch.NumRows()))
 		batch.Release()
 	}
 	clear(batches) // so that a column's chunks are garbage once they are joined
@@ -42,6 +44,7 @@ func (j *job) sortBatches(batches []arrow.RecordBatch, batchBytes int64) (stream
 type gatherer struct {
 	*job
 	columns []column
+	lengths []int   // of the chunks of those that are not joined
 	rows    []int32 // those not yet returned
 	step    int
 
@@ -52,7 +55,8 @@ type gatherer struct {
 
 // A draft is a batch that is being gathered.
 type draft struct {
-	rows    int
+	rows    []int32
+	spread  func() arrays.Spread
 	columns []arrow.Array
 	pending int // jobs
 	err     error
@@ -67,7 +71,11 @@ const (
 func (g *gatherer) sort(n int) error {
 	failures := make([]error, len(g.columns))
 	g.parallel(func(fork func(func())) {
-		for i := range g.columns {
+		for i, c := range g.columns {
+			isKey := slices.ContainsFunc(g.order, func(key order.Key) bool { return key.Path[0] == i })
+			if !isKey && arrays.AreWords(c.data()) {
+				continue
+			}
 			fork(func() {
 				failures[i] = fault.At(cmp.Or(g.ctx.Err(), g.columns[i].join(g.Allocator)), "column %q", g.schema.Field(i).Name)
 			})
@@ -87,19 +95,19 @@ func (g *gatherer) next() (arrow.RecordBatch, error) {
 		g.draftAhead()
 		d := g.drafts[0]
 		g.queue.Await(func() bool { return d.pending == 0 })
-		if isOverflow(d.err) && d.rows > 1 {
+		if isOverflow(d.err) && len(d.rows) > 1 {
 			g.queue.Await(func() bool { return g.drafts[len(g.drafts)-1].pending == 0 })
 			g.dropDrafts()
-			g.step = d.rows / 2
+			g.step = len(d.rows) / 2
 			continue
 		}
 		if d.err != nil {
 			return nil, d.err
 		}
-		g.rows, g.drafts, g.drafted = g.rows[d.rows:], slices.Delete(g.drafts, 0, 1), g.drafted-d.rows
+		g.rows, g.drafts, g.drafted = g.rows[len(d.rows):], slices.Delete(g.drafts, 0, 1), g.drafted-len(d.rows)
 		g.draftAhead()
 		defer arrays.ReleaseAll(d.columns)
-		return array.NewRecordBatch(g.schema, d.columns, int64(d.rows)), nil
+		return array.NewRecordBatch(g.schema, d.columns, int64(len(d.rows))), nil
 	}
 	return nil, io.EOF
 }
@@ -107,7 +115,8 @@ func (g *gatherer) next() (arrow.RecordBatch, error) {
 func (g *gatherer) draftAhead() {
 	for len(g.drafts) < draftsAhead && g.drafted < len(g.rows) {
 		rows := g.rows[g.drafted:min(g.drafted+g.step, len(g.rows))]
-		d := &draft{rows: len(rows), columns: make([]arrow.Array, len(g.columns))}
+		d := &draft{rows: rows, columns: make([]arrow.Array, len(g.columns))}
+		d.spread = sync.OnceValue(func() arrays.Spread { return arrays.NewSpread(g.lengths, rows) })
 		g.drafts, g.drafted = append(g.drafts, d), g.drafted+len(rows)
 		left, width := len(g.rows)-g.drafted, 1+valuesPerJob/len(rows)
 		for from := 0; from < len(g.columns); from += width {
@@ -115,7 +124,7 @@ func (g *gatherer) draftAhead() {
 			d.pending++
 			g.queue.Add(&budget.Job{
 				Major: -int64(left),
-				Work:  func() { err = g.take(d, rows, from, min(from+width, len(g.columns))) },
+				Work:  func() { err = g.take(d, from, min(from+width, len(g.columns))) },
 				Done:  func() { d.pending, d.err = d.pending-1, cmp.Or(d.err, err) },
 			})
 		}
@@ -123,9 +132,9 @@ func (g *gatherer) draftAhead() {
 	g.queue.Wake()
 }
 
-func (g *gatherer) take(d *draft, rows []int32, from, to int) error {
+func (g *gatherer) take(d *draft, from, to int) error {
 	for i := from; i < to; i++ {
-		data, err := g.columns[i].take(g.Allocator, rows)
+		data, err := g.columns[i].take(g.Allocator, d.rows, d.spread)
 		if err != nil {
 			return fault.At(err, "column %q", g.schema.Field(i).Name)
 		}
