@@ -30,6 +30,12 @@ func (r *Reader) Load() error {
 		r.err = r.page.place(r.chunk, err)
 		return r.err
 	}
+	if p := &r.page; !r.uses.stored && r.window.shared != nil {
+		if p.Offset >= r.window.offset {
+			p.ownBounds()
+		}
+		r.window.keepFrom(p.end())
+	}
 	r.loaded = true
 	return nil
 }

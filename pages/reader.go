@@ -55,10 +55,7 @@ func (r *Reader) Reset(src io.ReaderAt, chunk *Chunk) {
 	if chunk != nil {
 		r.offset = chunk.start
 	}
-	if r.window.given {
-		r.window.data = nil
-	}
-	r.window = window{src: src, data: reusable(r.window.data)}
+	r.window.reset(src)
 	r.decrypted, r.inflated = reusable(r.decrypted), reusable(r.inflated)
 	r.thrift.Reset(nil)
 }
