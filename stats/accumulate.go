@@ -179,7 +179,11 @@ func (a *Accumulator) addBytes(plain []byte, n int) {
 	}
 	lo, _ := cut(plain, prefixed, a.width)
 	hi, loHead, hiHead := lo, uint64(math.MaxUint64), uint64(0)
-	for range n {
+	for ; n > 0; n-- {
+		if loHead < hiHead {
+			count, size := a.between(plain, n-1, loHead, hiHead, flip)
+			n, plain = n-count, plain[size:]
+		}
 		var value []byte
 		value, plain = cut(plain, prefixed, a.width)
 		h := head(value) ^ flip
@@ -191,6 +195,25 @@ func (a *Accumulator) addBytes(plain []byte, n int) {
 		}
 	}
 	a.values.widen(a.order, lo, hi)
+}
+
+// between passes over up to n values whose heads lie strictly between two, and returns how
+// many they were and their size. It makes no calls, so that its state stays in registers.
+//
+//go:noinline
+func (a *Accumulator) between(plain []byte, n int, loHead, hiHead, flip uint64) (count, size int) {
+	prefixed, width, above, span := a.physical == format.ByteArray, a.width, loHead+1, hiHead-loHead-1
+	for ; count < n && size <= len(plain)-12; count++ {
+		start := size
+		if prefixed {
+			width, start = int(binary.LittleEndian.Uint32(plain[size:size+4])), size+4
+		}
+		if h := binary.BigEndian.Uint64(plain[start:start+8]) &^ (math.MaxUint64 >> (8 * uint(width))); (h^flip)-above >= span {
+			break
+		}
+		size = start + width
+	}
+	return count, size
 }
 
 // cut splits the first value from PLAIN values.

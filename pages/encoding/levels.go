@@ -57,6 +57,12 @@ func (d *LevelDecoder) Decode(dst []uint8) error {
 	if d.refusal != nil || len(dst) == 0 {
 		return d.refusal
 	}
+	if level, n := d.Run(); n >= len(dst) {
+		dst[0] = level
+		vector.Fill(dst[1:], dst[:1])
+		d.runs.advance(len(dst))
+		return nil
+	}
 	if err := decodeRuns(&d.runs, dst); err != nil {
 		return fault.At(err, "levels")
 	}

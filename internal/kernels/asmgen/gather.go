@@ -9,7 +9,7 @@ import (
 )
 
 func gatherKernels() {
-	for _, width := range []int{4, 8, 16} {
+	for _, width := range []int{1, 2, 4, 8, 16} {
 		gather(width)
 	}
 	gatherTiny4()
@@ -52,10 +52,11 @@ func gather(width int) {
 		for i := 0; i < 8; i += laneBytes / width {
 			lane := XMM()
 			switch width {
-			case 4:
-				VMOVD(entry(i), lane)
-				for k := 1; k < 4; k++ {
-					VPINSRD(U8(k), entry(i+k), lane, lane)
+			case 1, 2, 4:
+				insert := map[int]func(i, value, a, dst Op){1: VPINSRB, 2: VPINSRW, 4: VPINSRD}[width]
+				VPXOR(lane, lane, lane)
+				for k := range min(laneBytes/width, 8) {
+					insert(U8(k), entry(i+k), lane, lane)
 				}
 			case 8:
 				VMOVQ(entry(i), lane)
@@ -63,7 +64,11 @@ func gather(width int) {
 			default:
 				VMOVDQU(entry(i), lane)
 			}
-			VMOVDQU(lane, at(dst, i*width))
+			if width == 1 {
+				VMOVQ(lane, at(dst, 0))
+			} else {
+				VMOVDQU(lane, at(dst, i*width))
+			}
 		}
 	})
 }

@@ -9,7 +9,8 @@ import (
 )
 
 func spanKernels() {
-	for _, reach := range []int{32, 64} {
+	spanBytes()
+	for _, reach := range []int{16, 32, 64} {
 		copySpans(reach)
 		appendPlain(reach)
 	}
@@ -39,7 +40,7 @@ func (c copier) copy(to, from, size GPVirtual, outside LabelRef) (rare func()) {
 	CMPQ(to, c.dstLast)
 	JG(exact)
 	for i := 0; i < c.reach; i += vectorBytes {
-		move(vectorBytes, indexed(c.src, from, 1).Offset(i), indexed(c.dst, to, 1).Offset(i))
+		move(min(c.reach, vectorBytes), indexed(c.src, from, 1).Offset(i), indexed(c.dst, to, 1).Offset(i))
 	}
 	mark(copied)
 	return func() {
@@ -103,6 +104,18 @@ func move(size int, from, to Mem) {
 	}
 }
 
+func spanBytes() {
+	kernel("spanBytesAVX2", "(sums, spans []byte)", "adds up the lengths of 8 spans at a time, into 4 sums.")
+	spans, sums := base("spans"), zeros()
+	repeat(count("spans", 6), func(LabelRef) {
+		lengths := func(offset int) VecVirtual { return apply(VPSRLQ, U8(32), load(at(spans, offset))) }
+		VPADDQ(apply(VPADDQ, lengths(0), lengths(vectorBytes)), sums, sums)
+		advance(spans, 2*vectorBytes)
+	})
+	VMOVDQU(sums, at(base("sums"), 0))
+	finish()
+}
+
 func copySpans(reach int) {
 	kernel(fmt.Sprintf("copySpans%dAVX2", reach),
 		"(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)",
@@ -127,21 +140,21 @@ func copySpans(reach int) {
 }
 
 func appendPlain(reach int) {
-	kernel(fmt.Sprintf("writePlain%dAVX2", reach), "(dst, src []byte, offsets []int32) (ok bool)",
-		"fills dst as AppendPlain does, and reports false at a value that is out of range.")
-	c, offsets, to := newCopier(reach), base("offsets"), zero()
+	kernel(fmt.Sprintf("writePlain%dAVX2", reach), "(dst, src, offsets []byte, n, width int) (ok bool)",
+		"fills dst as AppendPlain does, by the low 32 bits of each offset. It reports false at\n// a value that is out of range.")
+	c, offsets, width, to := newCopier(reach), base("offsets"), number("width"), zero()
 	outside := newLabel("outside")
 	var rare func()
-	repeat(lastStart("offsets", 1), func(LabelRef) {
+	repeat(number("n"), func(LabelRef) {
 		from, size := GP64(), GP64()
 		MOVL(at(offsets, 0), from.As32())
-		MOVL(at(offsets, 4), size.As32())
+		MOVL(indexed(offsets, width, 1), size.As32())
 		SUBL(from.As32(), size.As32())
 		advance(to, 4)
 		rare = c.copy(to, from, size, outside)
 		MOVL(size.As32(), indexed(c.dst, to, 1).Offset(-4))
 		ADDQ(size, to)
-		advance(offsets, 4)
+		ADDQ(width, offsets)
 	})
 	finishCopying(rare, outside)
 }

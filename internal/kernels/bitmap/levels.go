@@ -21,12 +21,12 @@ func AtLeast(dst []byte, levels []uint8, least uint8) {
 		dst, levels = dst[done/8:], levels[done:]
 	}
 	bound := uint64(least) * lowBits
+	for ; len(levels) >= 32 && len(dst) >= 4; dst, levels = dst[4:], levels[32:] {
+		dst[0], dst[1] = eightAtLeast(levels[0:8], bound), eightAtLeast(levels[8:16], bound)
+		dst[2], dst[3] = eightAtLeast(levels[16:24], bound), eightAtLeast(levels[24:32], bound)
+	}
 	for ; len(levels) >= 8; dst, levels = dst[1:], levels[8:] {
-		word := binary.LittleEndian.Uint64(levels)
-		// The high bits decide where they differ, and the low seven elsewhere.
-		byLowSeven := word | highBits - bound&^highBits
-		passing := word&^bound | byLowSeven&^(word^bound)
-		dst[0] = byte(passing & highBits * gatherHighBits >> 56)
+		dst[0] = eightAtLeast(levels, bound)
 	}
 	if len(levels) > 0 {
 		var last uint64
@@ -35,6 +35,15 @@ func AtLeast(dst []byte, levels []uint8, least uint8) {
 		}
 		dst[0] = byte(last)
 	}
+}
+
+// eightAtLeast compares eight levels with the bytes of bound.
+func eightAtLeast(levels []uint8, bound uint64) byte {
+	word := binary.LittleEndian.Uint64(levels)
+	// The high bits decide where they differ, and the low seven elsewhere.
+	byLowSeven := word | highBits - bound&^highBits
+	passing := word&^bound | byLowSeven&^(word^bound)
+	return byte(passing & highBits * gatherHighBits >> 56)
 }
 
 // Levels sets dst[i] to base plus bit from+i of b. base must be below 255.

@@ -9,6 +9,10 @@ import (
 // back, and returns their number.
 func Extract(dst []byte, at int, src []byte, from int, mask []byte, maskFrom, n int) int {
 	count := Count(mask, maskFrom, n)
+	if count == n {
+		Copy(dst, at, src, from, n)
+		return n
+	}
 	w := newWriter(dst, at, count)
 	i := 0
 	for ; from|maskFrom == 0 && i+wordBits <= n; i += wordBits {

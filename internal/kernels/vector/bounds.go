@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/chevron/chevron/internal/kernels/cast"
@@ -37,7 +38,30 @@ func MinMax[T integer](values []T) (lo, hi T) {
 		lo, hi = minMax(cast.Slice[T](bounds), lo, hi)
 		values = values[len(all)&^(4*vectorBytes-1)/cast.Size[T]():]
 	}
+	if cast.Size[T]() == 1 {
+		least, greatest := minMaxBytes(cast.Bytes(values), uint8(lo), uint8(hi))
+		return T(least), T(greatest)
+	}
 	return minMax(values, lo, hi)
+}
+
+// minMaxBytes passes over words whose bytes are all under 128, and within the bounds so far.
+// Nearly all levels are.
+func minMaxBytes(values []uint8, lo, hi uint8) (_, _ uint8) {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for len(values) > 0 {
+		floor, headroom, at := uint64(lo)*ones, uint64(127-hi)*ones, 0
+		for ; hi < 128 && at <= len(values)-8; at += 8 {
+			word := binary.LittleEndian.Uint64(values[at : at+8])
+			if (word|(word+headroom)|(word-floor))&highBits != 0 {
+				break
+			}
+		}
+		end := min(at+64, len(values))
+		lo, hi = minMax(values[at:end], lo, hi)
+		values = values[end:]
+	}
+	return lo, hi
 }
 
 func minMax[T integer](values []T, lo, hi T) (T, T) {

@@ -61,6 +61,10 @@ func gatherBulk(dst, table []byte, indices []uint32, width int) int {
 	case width == 8 && last(8) < 8:
 		copy(tiny[:], table)
 		return gatherTiny8AVX2(dst, tiny[:], indices, last(8))
+	case width == 1:
+		return gather1AVX2(dst, table, indices, last(1))
+	case width == 2:
+		return gather2AVX2(dst, table, indices, last(2))
 	case width == 4:
 		return gather4AVX2(dst, table, indices, last(4))
 	case width == 8:

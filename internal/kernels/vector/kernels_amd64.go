@@ -9,6 +9,16 @@ import "golang.org/x/sys/cpu"
 // useAVX2 says whether the kernels below may be called. Only tests change it.
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
+// gather1AVX2 takes 8 indices at a time, while none is past last.
+//
+//go:noescape
+func gather1AVX2(dst, table []byte, indices []uint32, last uint64) (done int)
+
+// gather2AVX2 takes 8 indices at a time, while none is past last.
+//
+//go:noescape
+func gather2AVX2(dst, table []byte, indices []uint32, last uint64) (done int)
+
 // gather4AVX2 takes 8 indices at a time, while none is past last.
 //
 //go:noescape
@@ -54,25 +64,43 @@ func spread8AVX2(dst, src, valid []byte) (read, values int)
 //go:noescape
 func compact8AVX2(dst, src, valid []byte) (read, values int)
 
+// spanBytesAVX2 adds up the lengths of 8 spans at a time, into 4 sums.
+//
+//go:noescape
+func spanBytesAVX2(sums, spans []byte)
+
+// copySpans16AVX2 is CopySpans, and reports false at a span that is out of range.
+//
+//go:noescape
+func copySpans16AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)
+
+// writePlain16AVX2 fills dst as AppendPlain does, by the low 32 bits of each offset. It reports false at
+// a value that is out of range.
+//
+//go:noescape
+func writePlain16AVX2(dst, src, offsets []byte, n, width int) (ok bool)
+
 // copySpans32AVX2 is CopySpans, and reports false at a span that is out of range.
 //
 //go:noescape
 func copySpans32AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)
 
-// writePlain32AVX2 fills dst as AppendPlain does, and reports false at a value that is out of range.
+// writePlain32AVX2 fills dst as AppendPlain does, by the low 32 bits of each offset. It reports false at
+// a value that is out of range.
 //
 //go:noescape
-func writePlain32AVX2(dst, src []byte, offsets []int32) (ok bool)
+func writePlain32AVX2(dst, src, offsets []byte, n, width int) (ok bool)
 
 // copySpans64AVX2 is CopySpans, and reports false at a span that is out of range.
 //
 //go:noescape
 func copySpans64AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)
 
-// writePlain64AVX2 fills dst as AppendPlain does, and reports false at a value that is out of range.
+// writePlain64AVX2 fills dst as AppendPlain does, by the low 32 bits of each offset. It reports false at
+// a value that is out of range.
 //
 //go:noescape
-func writePlain64AVX2(dst, src []byte, offsets []int32) (ok bool)
+func writePlain64AVX2(dst, src, offsets []byte, n, width int) (ok bool)
 
 // validUTF8AVX2 checks each byte of b[3:end] against the three before it, 64 at a time.
 //

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func gather4AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
+// func gather1AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·gather4AVX2(SB), NOSPLIT, $0-88
+TEXT ·gather1AVX2(SB), NOSPLIT, $0-88
 	MOVQ         table_base+24(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         indices_base+48(FP), DX
@@ -25,26 +25,26 @@ loop1:
 	VPXOR      Y0, Y1, Y1
 	VPTEST     Y1, Y1
 	JNZ        done2
+	VPXOR      X1, X1, X1
 	MOVL       (DX)(BX*4), DI
-	VMOVD      (AX)(DI*4), X1
+	VPINSRB    $0x00, (AX)(DI*1), X1, X1
 	MOVL       4(DX)(BX*4), DI
-	VPINSRD    $0x01, (AX)(DI*4), X1, X1
+	VPINSRB    $0x01, (AX)(DI*1), X1, X1
 	MOVL       8(DX)(BX*4), DI
-	VPINSRD    $0x02, (AX)(DI*4), X1, X1
+	VPINSRB    $0x02, (AX)(DI*1), X1, X1
 	MOVL       12(DX)(BX*4), DI
-	VPINSRD    $0x03, (AX)(DI*4), X1, X1
-	VMOVDQU    X1, (CX)
+	VPINSRB    $0x03, (AX)(DI*1), X1, X1
 	MOVL       16(DX)(BX*4), DI
-	VMOVD      (AX)(DI*4), X1
+	VPINSRB    $0x04, (AX)(DI*1), X1, X1
 	MOVL       20(DX)(BX*4), DI
-	VPINSRD    $0x01, (AX)(DI*4), X1, X1
+	VPINSRB    $0x05, (AX)(DI*1), X1, X1
 	MOVL       24(DX)(BX*4), DI
-	VPINSRD    $0x02, (AX)(DI*4), X1, X1
+	VPINSRB    $0x06, (AX)(DI*1), X1, X1
 	MOVL       28(DX)(BX*4), DI
-	VPINSRD    $0x03, (AX)(DI*4), X1, X1
-	VMOVDQU    X1, 16(CX)
+	VPINSRB    $0x07, (AX)(DI*1), X1, X1
+	VMOVQ      X1, (CX)
 	PREFETCHT0 2048(CX)
-	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000008, CX
 	ADDQ       $0x00000008, BX
 	CMPQ       BX, SI
 	JLE        loop1
@@ -54,9 +54,9 @@ done2:
 	VZEROUPPER
 	RET
 
-// func gather8AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
+// func gather2AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·gather8AVX2(SB), NOSPLIT, $0-88
+TEXT ·gather2AVX2(SB), NOSPLIT, $0-88
 	MOVQ         table_base+24(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	MOVQ         indices_base+48(FP), DX
@@ -75,6 +75,108 @@ loop3:
 	VPXOR      Y0, Y1, Y1
 	VPTEST     Y1, Y1
 	JNZ        done4
+	VPXOR      X1, X1, X1
+	MOVL       (DX)(BX*4), DI
+	VPINSRW    $0x00, (AX)(DI*2), X1, X1
+	MOVL       4(DX)(BX*4), DI
+	VPINSRW    $0x01, (AX)(DI*2), X1, X1
+	MOVL       8(DX)(BX*4), DI
+	VPINSRW    $0x02, (AX)(DI*2), X1, X1
+	MOVL       12(DX)(BX*4), DI
+	VPINSRW    $0x03, (AX)(DI*2), X1, X1
+	MOVL       16(DX)(BX*4), DI
+	VPINSRW    $0x04, (AX)(DI*2), X1, X1
+	MOVL       20(DX)(BX*4), DI
+	VPINSRW    $0x05, (AX)(DI*2), X1, X1
+	MOVL       24(DX)(BX*4), DI
+	VPINSRW    $0x06, (AX)(DI*2), X1, X1
+	MOVL       28(DX)(BX*4), DI
+	VPINSRW    $0x07, (AX)(DI*2), X1, X1
+	VMOVDQU    X1, (CX)
+	PREFETCHT0 2048(CX)
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, SI
+	JLE        loop3
+
+done4:
+	MOVQ BX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func gather4AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·gather4AVX2(SB), NOSPLIT, $0-88
+	MOVQ         table_base+24(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         indices_base+48(FP), DX
+	MOVQ         last+72(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	XORL         BX, BX
+	MOVQ         indices_len+56(FP), SI
+	SUBQ         $0x00000008, SI
+	CMPQ         BX, SI
+	JG           done6
+
+loop5:
+	VMOVDQU    (DX)(BX*4), Y1
+	VPMAXUD    Y0, Y1, Y1
+	VPXOR      Y0, Y1, Y1
+	VPTEST     Y1, Y1
+	JNZ        done6
+	VPXOR      X1, X1, X1
+	MOVL       (DX)(BX*4), DI
+	VPINSRD    $0x00, (AX)(DI*4), X1, X1
+	MOVL       4(DX)(BX*4), DI
+	VPINSRD    $0x01, (AX)(DI*4), X1, X1
+	MOVL       8(DX)(BX*4), DI
+	VPINSRD    $0x02, (AX)(DI*4), X1, X1
+	MOVL       12(DX)(BX*4), DI
+	VPINSRD    $0x03, (AX)(DI*4), X1, X1
+	VMOVDQU    X1, (CX)
+	VPXOR      X1, X1, X1
+	MOVL       16(DX)(BX*4), DI
+	VPINSRD    $0x00, (AX)(DI*4), X1, X1
+	MOVL       20(DX)(BX*4), DI
+	VPINSRD    $0x01, (AX)(DI*4), X1, X1
+	MOVL       24(DX)(BX*4), DI
+	VPINSRD    $0x02, (AX)(DI*4), X1, X1
+	MOVL       28(DX)(BX*4), DI
+	VPINSRD    $0x03, (AX)(DI*4), X1, X1
+	VMOVDQU    X1, 16(CX)
+	PREFETCHT0 2048(CX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000008, BX
+	CMPQ       BX, SI
+	JLE        loop5
+
+done6:
+	MOVQ BX, done+80(FP)
+	VZEROUPPER
+	RET
+
+// func gather8AVX2(dst []byte, table []byte, indices []uint32, last uint64) (done int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·gather8AVX2(SB), NOSPLIT, $0-88
+	MOVQ         table_base+24(FP), AX
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         indices_base+48(FP), DX
+	MOVQ         last+72(FP), BX
+	VMOVQ        BX, X0
+	VPBROADCASTD X0, Y0
+	XORL         BX, BX
+	MOVQ         indices_len+56(FP), SI
+	SUBQ         $0x00000008, SI
+	CMPQ         BX, SI
+	JG           done8
+
+loop7:
+	VMOVDQU    (DX)(BX*4), Y1
+	VPMAXUD    Y0, Y1, Y1
+	VPXOR      Y0, Y1, Y1
+	VPTEST     Y1, Y1
+	JNZ        done8
 	MOVL       (DX)(BX*4), DI
 	VMOVQ      (AX)(DI*8), X1
 	MOVL       4(DX)(BX*4), DI
@@ -99,9 +201,9 @@ loop3:
 	ADDQ       $0x00000040, CX
 	ADDQ       $0x00000008, BX
 	CMPQ       BX, SI
-	JLE        loop3
+	JLE        loop7
 
-done4:
+done8:
 	MOVQ BX, done+80(FP)
 	VZEROUPPER
 	RET
@@ -119,14 +221,14 @@ TEXT ·gather16AVX2(SB), NOSPLIT, $0-88
 	MOVQ         indices_len+56(FP), SI
 	SUBQ         $0x00000008, SI
 	CMPQ         BX, SI
-	JG           done6
+	JG           done10
 
-loop5:
+loop9:
 	VMOVDQU    (DX)(BX*4), Y1
 	VPMAXUD    Y0, Y1, Y1
 	VPXOR      Y0, Y1, Y1
 	VPTEST     Y1, Y1
-	JNZ        done6
+	JNZ        done10
 	MOVL       (DX)(BX*4), DI
 	ADDQ       DI, DI
 	VMOVDQU    (AX)(DI*8), X1
@@ -164,9 +266,9 @@ loop5:
 	ADDQ       $0x00000080, CX
 	ADDQ       $0x00000008, BX
 	CMPQ       BX, SI
-	JLE        loop5
+	JLE        loop9
 
-done6:
+done10:
 	MOVQ BX, done+80(FP)
 	VZEROUPPER
 	RET
@@ -185,23 +287,23 @@ TEXT ·gatherTiny4AVX2(SB), NOSPLIT, $0-88
 	MOVQ         indices_len+56(FP), BX
 	SUBQ         $0x00000008, BX
 	CMPQ         DX, BX
-	JG           done8
+	JG           done12
 
-loop7:
+loop11:
 	VMOVDQU    (CX)(DX*4), Y2
 	VPMAXUD    Y1, Y2, Y3
 	VPXOR      Y1, Y3, Y3
 	VPTEST     Y3, Y3
-	JNZ        done8
+	JNZ        done12
 	VPERMD     Y0, Y2, Y2
 	VMOVDQU    Y2, (AX)
 	PREFETCHT0 2048(AX)
 	ADDQ       $0x00000020, AX
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, BX
-	JLE        loop7
+	JLE        loop11
 
-done8:
+done12:
 	MOVQ DX, done+80(FP)
 	VZEROUPPER
 	RET
@@ -225,14 +327,14 @@ TEXT ·gatherTiny8AVX2(SB), NOSPLIT, $0-88
 	MOVQ         indices_len+56(FP), BX
 	SUBQ         $0x00000008, BX
 	CMPQ         DX, BX
-	JG           done10
+	JG           done14
 
-loop9:
+loop13:
 	VMOVDQU    (CX)(DX*4), Y3
 	VPMAXUD    Y1, Y3, Y4
 	VPXOR      Y1, Y4, Y4
 	VPTEST     Y4, Y4
-	JNZ        done10
+	JNZ        done14
 	VPERMQ     $0xd8, Y3, Y3
 	VPERMD     Y2, Y3, Y4
 	VPERMD     Y0, Y3, Y3
@@ -244,9 +346,9 @@ loop9:
 	ADDQ       $0x00000040, AX
 	ADDQ       $0x00000008, DX
 	CMPQ       DX, BX
-	JLE        loop9
+	JLE        loop13
 
-done10:
+done14:
 	MOVQ DX, done+80(FP)
 	VZEROUPPER
 	RET
@@ -266,11 +368,11 @@ TEXT ·spread4AVX2(SB), NOSPLIT, $0-88
 	MOVQ valid_len+56(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done12
+	JG   done16
 
-loop11:
+loop15:
 	CMPQ       R8, SI
-	JG         done12
+	JG         done16
 	MOVBQZX    (BX)(DI*1), R10
 	VPMOVSXBD  (AX)(R10*8), Y0
 	VPERMD     (DX)(R8*4), Y0, Y1
@@ -283,9 +385,9 @@ loop11:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, R9
-	JLE        loop11
+	JLE        loop15
 
-done12:
+done16:
 	MOVQ DI, read+72(FP)
 	MOVQ R8, values+80(FP)
 	VZEROUPPER
@@ -564,11 +666,11 @@ TEXT ·compact4AVX2(SB), NOSPLIT, $0-88
 	MOVQ valid_len+56(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done14
+	JG   done18
 
-loop13:
+loop17:
 	CMPQ       R8, SI
-	JG         done14
+	JG         done18
 	MOVBQZX    (BX)(DI*1), R10
 	VPMOVZXBD  (AX)(R10*8), Y0
 	VPERMD     (CX), Y0, Y0
@@ -579,9 +681,9 @@ loop13:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, R9
-	JLE        loop13
+	JLE        loop17
 
-done14:
+done18:
 	MOVQ DI, read+72(FP)
 	MOVQ R8, values+80(FP)
 	VZEROUPPER
@@ -860,11 +962,11 @@ TEXT ·spread8AVX2(SB), NOSPLIT, $0-88
 	MOVQ valid_len+56(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done16
+	JG   done20
 
-loop15:
+loop19:
 	CMPQ       R8, SI
-	JG         done16
+	JG         done20
 	MOVBQZX    (BX)(DI*1), R10
 	MOVQ       R10, R11
 	ANDQ       $0x0f, R10
@@ -887,9 +989,9 @@ loop15:
 	ADDQ       $0x00000040, CX
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, R9
-	JLE        loop15
+	JLE        loop19
 
-done16:
+done20:
 	MOVQ DI, read+72(FP)
 	MOVQ R8, values+80(FP)
 	VZEROUPPER
@@ -928,11 +1030,11 @@ TEXT ·compact8AVX2(SB), NOSPLIT, $0-88
 	MOVQ valid_len+56(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done18
+	JG   done22
 
-loop17:
+loop21:
 	CMPQ       R8, SI
-	JG         done18
+	JG         done22
 	MOVBQZX    (BX)(DI*1), R10
 	MOVQ       R10, R11
 	ANDQ       $0x0f, R10
@@ -951,9 +1053,9 @@ loop17:
 	ADDQ       $0x00000040, CX
 	ADDQ       $0x00000001, DI
 	CMPQ       DI, R9
-	JLE        loop17
+	JLE        loop21
 
-done18:
+done22:
 	MOVQ DI, read+72(FP)
 	MOVQ R8, values+80(FP)
 	VZEROUPPER
@@ -977,6 +1079,276 @@ DATA compact8<>+112(SB)/8, $0x1110070605040302
 DATA compact8<>+120(SB)/8, $0x0706050403020100
 GLOBL compact8<>(SB), RODATA|NOPTR, $128
 
+// func spanBytesAVX2(sums []byte, spans []byte)
+// Requires: AVX, AVX2
+TEXT ·spanBytesAVX2(SB), NOSPLIT, $0-48
+	MOVQ  spans_base+24(FP), AX
+	VPXOR Y0, Y0, Y0
+	MOVQ  spans_len+32(FP), CX
+	SHRQ  $0x06, CX
+	TESTQ CX, CX
+	JLE   done24
+
+loop23:
+	VMOVDQU (AX), Y1
+	VPSRLQ  $0x20, Y1, Y1
+	VMOVDQU 32(AX), Y2
+	VPSRLQ  $0x20, Y2, Y2
+	VPADDQ  Y1, Y2, Y1
+	VPADDQ  Y1, Y0, Y0
+	ADDQ    $0x00000040, AX
+	DECQ    CX
+	JNZ     loop23
+
+done24:
+	MOVQ    sums_base+0(FP), AX
+	VMOVDQU Y0, (AX)
+	VZEROUPPER
+	RET
+
+// func copySpans16AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
+// Requires: AVX, MMX+
+TEXT ·copySpans16AVX2(SB), NOSPLIT, $0-105
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+56(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SUBQ  $0x00000010, DX
+	MOVQ  src_len+64(FP), BX
+	SUBQ  $0x00000010, BX
+	MOVQ  ends_base+24(FP), SI
+	MOVQ  spans_base+80(FP), DI
+	XORL  R8, R8
+	MOVQ  spans_len+88(FP), R9
+	SHRQ  $0x03, R9
+	TESTQ R9, R9
+	JLE   done27
+
+loop26:
+	MOVL    (DI), R10
+	MOVL    4(DI), R11
+	CMPQ    R11, $0x00000010
+	JA      exact28
+	CMPQ    R10, BX
+	JG      exact28
+	CMPQ    R8, DX
+	JG      exact28
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R8*1)
+
+copied29:
+	ADDQ       R11, R8
+	MOVQ       base+48(FP), R10
+	ADDQ       R8, R10
+	MOVL       R10, (SI)
+	PREFETCHT0 2048(AX)(R8*1)
+	ADDQ       $0x00000008, DI
+	ADDQ       $0x00000004, SI
+	DECQ       R9
+	JNZ        loop26
+
+done27:
+	XORL AX, AX
+	INCL AX
+	MOVB AL, ok+104(FP)
+	VZEROUPPER
+	RET
+
+exact28:
+	LEAQ    -16(R10)(R11*1), R12
+	CMPQ    R12, BX
+	JG      outside25
+	LEAQ    -16(R8)(R11*1), R12
+	CMPQ    R12, DX
+	JG      outside25
+	LEAQ    (AX)(R8*1), R12
+	LEAQ    (CX)(R10*1), R10
+	CMPQ    R11, $0x20
+	JB      smaller30
+	VMOVDQU -32(R10)(R11*1), Y0
+	VMOVDQU Y0, -32(R12)(R11*1)
+	LEAQ    -32(R10)(R11*1), R13
+
+vectors31:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, R12
+	CMPQ    R10, R13
+	JB      vectors31
+	JMP     copied29
+
+smaller30:
+	CMPQ    R11, $0x10
+	JB      smaller32
+	VMOVDQU -16(R10)(R11*1), X0
+	VMOVDQU X0, -16(R12)(R11*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	JMP     copied29
+
+smaller32:
+	CMPQ R11, $0x08
+	JB   smaller33
+	MOVQ -8(R10)(R11*1), R13
+	MOVQ R13, -8(R12)(R11*1)
+	MOVQ (R10), R10
+	MOVQ R10, (R12)
+	JMP  copied29
+
+smaller33:
+	CMPQ R11, $0x04
+	JB   smaller34
+	MOVL -4(R10)(R11*1), R13
+	MOVL R13, -4(R12)(R11*1)
+	MOVL (R10), R10
+	MOVL R10, (R12)
+	JMP  copied29
+
+smaller34:
+	CMPQ R11, $0x02
+	JB   smaller35
+	MOVW -2(R10)(R11*1), R13
+	MOVW R13, -2(R12)(R11*1)
+	MOVW (R10), R10
+	MOVW R10, (R12)
+	JMP  copied29
+
+smaller35:
+	CMPQ R11, $0x01
+	JB   smaller36
+	MOVB -1(R10)(R11*1), R10
+	MOVB R10, -1(R12)(R11*1)
+	JMP  copied29
+
+smaller36:
+	JMP copied29
+
+outside25:
+	XORL AX, AX
+	MOVB AL, ok+104(FP)
+	VZEROUPPER
+	RET
+
+// func writePlain16AVX2(dst []byte, src []byte, offsets []byte, n int, width int) (ok bool)
+// Requires: AVX
+TEXT ·writePlain16AVX2(SB), NOSPLIT, $0-89
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SUBQ  $0x00000010, DX
+	MOVQ  src_len+32(FP), BX
+	SUBQ  $0x00000010, BX
+	MOVQ  offsets_base+48(FP), SI
+	MOVQ  width+80(FP), DI
+	XORL  R8, R8
+	MOVQ  n+72(FP), R9
+	TESTQ R9, R9
+	JLE   done39
+
+loop38:
+	MOVL    (SI), R10
+	MOVL    (SI)(DI*1), R11
+	SUBL    R10, R11
+	ADDQ    $0x00000004, R8
+	CMPQ    R11, $0x00000010
+	JA      exact40
+	CMPQ    R10, BX
+	JG      exact40
+	CMPQ    R8, DX
+	JG      exact40
+	VMOVDQU (CX)(R10*1), X0
+	VMOVDQU X0, (AX)(R8*1)
+
+copied41:
+	MOVL R11, -4(AX)(R8*1)
+	ADDQ R11, R8
+	ADDQ DI, SI
+	DECQ R9
+	JNZ  loop38
+
+done39:
+	XORL AX, AX
+	INCL AX
+	MOVB AL, ok+88(FP)
+	VZEROUPPER
+	RET
+
+exact40:
+	LEAQ    -16(R10)(R11*1), R12
+	CMPQ    R12, BX
+	JG      outside37
+	LEAQ    -16(R8)(R11*1), R12
+	CMPQ    R12, DX
+	JG      outside37
+	LEAQ    (AX)(R8*1), R12
+	LEAQ    (CX)(R10*1), R10
+	CMPQ    R11, $0x20
+	JB      smaller42
+	VMOVDQU -32(R10)(R11*1), Y0
+	VMOVDQU Y0, -32(R12)(R11*1)
+	LEAQ    -32(R10)(R11*1), R13
+
+vectors43:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, R12
+	CMPQ    R10, R13
+	JB      vectors43
+	JMP     copied41
+
+smaller42:
+	CMPQ    R11, $0x10
+	JB      smaller44
+	VMOVDQU -16(R10)(R11*1), X0
+	VMOVDQU X0, -16(R12)(R11*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	JMP     copied41
+
+smaller44:
+	CMPQ R11, $0x08
+	JB   smaller45
+	MOVQ -8(R10)(R11*1), R13
+	MOVQ R13, -8(R12)(R11*1)
+	MOVQ (R10), R10
+	MOVQ R10, (R12)
+	JMP  copied41
+
+smaller45:
+	CMPQ R11, $0x04
+	JB   smaller46
+	MOVL -4(R10)(R11*1), R13
+	MOVL R13, -4(R12)(R11*1)
+	MOVL (R10), R10
+	MOVL R10, (R12)
+	JMP  copied41
+
+smaller46:
+	CMPQ R11, $0x02
+	JB   smaller47
+	MOVW -2(R10)(R11*1), R13
+	MOVW R13, -2(R12)(R11*1)
+	MOVW (R10), R10
+	MOVW R10, (R12)
+	JMP  copied41
+
+smaller47:
+	CMPQ R11, $0x01
+	JB   smaller48
+	MOVB -1(R10)(R11*1), R10
+	MOVB R10, -1(R12)(R11*1)
+	JMP  copied41
+
+smaller48:
+	JMP copied41
+
+outside37:
+	XORL AX, AX
+	MOVB AL, ok+88(FP)
+	VZEROUPPER
+	RET
+
 // func copySpans32AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
 // Requires: AVX, MMX+
 TEXT ·copySpans32AVX2(SB), NOSPLIT, $0-105
@@ -992,21 +1364,21 @@ TEXT ·copySpans32AVX2(SB), NOSPLIT, $0-105
 	MOVQ  spans_len+88(FP), R9
 	SHRQ  $0x03, R9
 	TESTQ R9, R9
-	JLE   done21
+	JLE   done51
 
-loop20:
+loop50:
 	MOVL    (DI), R10
 	MOVL    4(DI), R11
 	CMPQ    R11, $0x00000020
-	JA      exact22
+	JA      exact52
 	CMPQ    R10, BX
-	JG      exact22
+	JG      exact52
 	CMPQ    R8, DX
-	JG      exact22
+	JG      exact52
 	VMOVDQU (CX)(R10*1), Y0
 	VMOVDQU Y0, (AX)(R8*1)
 
-copied23:
+copied53:
 	ADDQ       R11, R8
 	MOVQ       base+48(FP), R10
 	ADDQ       R8, R10
@@ -1015,94 +1387,94 @@ copied23:
 	ADDQ       $0x00000008, DI
 	ADDQ       $0x00000004, SI
 	DECQ       R9
-	JNZ        loop20
+	JNZ        loop50
 
-done21:
+done51:
 	XORL AX, AX
 	INCL AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-exact22:
+exact52:
 	LEAQ    -32(R10)(R11*1), R12
 	CMPQ    R12, BX
-	JG      outside19
+	JG      outside49
 	LEAQ    -32(R8)(R11*1), R12
 	CMPQ    R12, DX
-	JG      outside19
+	JG      outside49
 	LEAQ    (AX)(R8*1), R12
 	LEAQ    (CX)(R10*1), R10
 	CMPQ    R11, $0x20
-	JB      smaller24
+	JB      smaller54
 	VMOVDQU -32(R10)(R11*1), Y0
 	VMOVDQU Y0, -32(R12)(R11*1)
 	LEAQ    -32(R10)(R11*1), R13
 
-vectors25:
+vectors55:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	ADDQ    $0x00000020, R10
 	ADDQ    $0x00000020, R12
 	CMPQ    R10, R13
-	JB      vectors25
-	JMP     copied23
+	JB      vectors55
+	JMP     copied53
 
-smaller24:
+smaller54:
 	CMPQ    R11, $0x10
-	JB      smaller26
+	JB      smaller56
 	VMOVDQU -16(R10)(R11*1), X0
 	VMOVDQU X0, -16(R12)(R11*1)
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
-	JMP     copied23
+	JMP     copied53
 
-smaller26:
+smaller56:
 	CMPQ R11, $0x08
-	JB   smaller27
+	JB   smaller57
 	MOVQ -8(R10)(R11*1), R13
 	MOVQ R13, -8(R12)(R11*1)
 	MOVQ (R10), R10
 	MOVQ R10, (R12)
-	JMP  copied23
+	JMP  copied53
 
-smaller27:
+smaller57:
 	CMPQ R11, $0x04
-	JB   smaller28
+	JB   smaller58
 	MOVL -4(R10)(R11*1), R13
 	MOVL R13, -4(R12)(R11*1)
 	MOVL (R10), R10
 	MOVL R10, (R12)
-	JMP  copied23
+	JMP  copied53
 
-smaller28:
+smaller58:
 	CMPQ R11, $0x02
-	JB   smaller29
+	JB   smaller59
 	MOVW -2(R10)(R11*1), R13
 	MOVW R13, -2(R12)(R11*1)
 	MOVW (R10), R10
 	MOVW R10, (R12)
-	JMP  copied23
+	JMP  copied53
 
-smaller29:
+smaller59:
 	CMPQ R11, $0x01
-	JB   smaller30
+	JB   smaller60
 	MOVB -1(R10)(R11*1), R10
 	MOVB R10, -1(R12)(R11*1)
-	JMP  copied23
+	JMP  copied53
 
-smaller30:
-	JMP copied23
+smaller60:
+	JMP copied53
 
-outside19:
+outside49:
 	XORL AX, AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-// func writePlain32AVX2(dst []byte, src []byte, offsets []int32) (ok bool)
+// func writePlain32AVX2(dst []byte, src []byte, offsets []byte, n int, width int) (ok bool)
 // Requires: AVX
-TEXT ·writePlain32AVX2(SB), NOSPLIT, $0-73
+TEXT ·writePlain32AVX2(SB), NOSPLIT, $0-89
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
@@ -1110,113 +1482,113 @@ TEXT ·writePlain32AVX2(SB), NOSPLIT, $0-73
 	MOVQ  src_len+32(FP), BX
 	SUBQ  $0x00000020, BX
 	MOVQ  offsets_base+48(FP), SI
-	XORL  DI, DI
-	MOVQ  offsets_len+56(FP), R8
-	SUBQ  $0x00000001, R8
-	TESTQ R8, R8
-	JLE   done33
+	MOVQ  width+80(FP), DI
+	XORL  R8, R8
+	MOVQ  n+72(FP), R9
+	TESTQ R9, R9
+	JLE   done63
 
-loop32:
-	MOVL    (SI), R9
-	MOVL    4(SI), R10
-	SUBL    R9, R10
-	ADDQ    $0x00000004, DI
-	CMPQ    R10, $0x00000020
-	JA      exact34
-	CMPQ    R9, BX
-	JG      exact34
-	CMPQ    DI, DX
-	JG      exact34
-	VMOVDQU (CX)(R9*1), Y0
-	VMOVDQU Y0, (AX)(DI*1)
+loop62:
+	MOVL    (SI), R10
+	MOVL    (SI)(DI*1), R11
+	SUBL    R10, R11
+	ADDQ    $0x00000004, R8
+	CMPQ    R11, $0x00000020
+	JA      exact64
+	CMPQ    R10, BX
+	JG      exact64
+	CMPQ    R8, DX
+	JG      exact64
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R8*1)
 
-copied35:
-	MOVL R10, -4(AX)(DI*1)
-	ADDQ R10, DI
-	ADDQ $0x00000004, SI
-	DECQ R8
-	JNZ  loop32
+copied65:
+	MOVL R11, -4(AX)(R8*1)
+	ADDQ R11, R8
+	ADDQ DI, SI
+	DECQ R9
+	JNZ  loop62
 
-done33:
+done63:
 	XORL AX, AX
 	INCL AX
-	MOVB AL, ok+72(FP)
+	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
-exact34:
-	LEAQ    -32(R9)(R10*1), R11
-	CMPQ    R11, BX
-	JG      outside31
-	LEAQ    -32(DI)(R10*1), R11
-	CMPQ    R11, DX
-	JG      outside31
-	LEAQ    (AX)(DI*1), R11
-	LEAQ    (CX)(R9*1), R9
-	CMPQ    R10, $0x20
-	JB      smaller36
-	VMOVDQU -32(R9)(R10*1), Y0
-	VMOVDQU Y0, -32(R11)(R10*1)
-	LEAQ    -32(R9)(R10*1), R12
+exact64:
+	LEAQ    -32(R10)(R11*1), R12
+	CMPQ    R12, BX
+	JG      outside61
+	LEAQ    -32(R8)(R11*1), R12
+	CMPQ    R12, DX
+	JG      outside61
+	LEAQ    (AX)(R8*1), R12
+	LEAQ    (CX)(R10*1), R10
+	CMPQ    R11, $0x20
+	JB      smaller66
+	VMOVDQU -32(R10)(R11*1), Y0
+	VMOVDQU Y0, -32(R12)(R11*1)
+	LEAQ    -32(R10)(R11*1), R13
 
-vectors37:
-	VMOVDQU (R9), Y0
-	VMOVDQU Y0, (R11)
-	ADDQ    $0x00000020, R9
-	ADDQ    $0x00000020, R11
-	CMPQ    R9, R12
-	JB      vectors37
-	JMP     copied35
+vectors67:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, R12
+	CMPQ    R10, R13
+	JB      vectors67
+	JMP     copied65
 
-smaller36:
-	CMPQ    R10, $0x10
-	JB      smaller38
-	VMOVDQU -16(R9)(R10*1), X0
-	VMOVDQU X0, -16(R11)(R10*1)
-	VMOVDQU (R9), X0
-	VMOVDQU X0, (R11)
-	JMP     copied35
+smaller66:
+	CMPQ    R11, $0x10
+	JB      smaller68
+	VMOVDQU -16(R10)(R11*1), X0
+	VMOVDQU X0, -16(R12)(R11*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	JMP     copied65
 
-smaller38:
-	CMPQ R10, $0x08
-	JB   smaller39
-	MOVQ -8(R9)(R10*1), R12
-	MOVQ R12, -8(R11)(R10*1)
-	MOVQ (R9), R9
-	MOVQ R9, (R11)
-	JMP  copied35
+smaller68:
+	CMPQ R11, $0x08
+	JB   smaller69
+	MOVQ -8(R10)(R11*1), R13
+	MOVQ R13, -8(R12)(R11*1)
+	MOVQ (R10), R10
+	MOVQ R10, (R12)
+	JMP  copied65
 
-smaller39:
-	CMPQ R10, $0x04
-	JB   smaller40
-	MOVL -4(R9)(R10*1), R12
-	MOVL R12, -4(R11)(R10*1)
-	MOVL (R9), R9
-	MOVL R9, (R11)
-	JMP  copied35
+smaller69:
+	CMPQ R11, $0x04
+	JB   smaller70
+	MOVL -4(R10)(R11*1), R13
+	MOVL R13, -4(R12)(R11*1)
+	MOVL (R10), R10
+	MOVL R10, (R12)
+	JMP  copied65
 
-smaller40:
-	CMPQ R10, $0x02
-	JB   smaller41
-	MOVW -2(R9)(R10*1), R12
-	MOVW R12, -2(R11)(R10*1)
-	MOVW (R9), R9
-	MOVW R9, (R11)
-	JMP  copied35
+smaller70:
+	CMPQ R11, $0x02
+	JB   smaller71
+	MOVW -2(R10)(R11*1), R13
+	MOVW R13, -2(R12)(R11*1)
+	MOVW (R10), R10
+	MOVW R10, (R12)
+	JMP  copied65
 
-smaller41:
-	CMPQ R10, $0x01
-	JB   smaller42
-	MOVB -1(R9)(R10*1), R9
-	MOVB R9, -1(R11)(R10*1)
-	JMP  copied35
+smaller71:
+	CMPQ R11, $0x01
+	JB   smaller72
+	MOVB -1(R10)(R11*1), R10
+	MOVB R10, -1(R12)(R11*1)
+	JMP  copied65
 
-smaller42:
-	JMP copied35
+smaller72:
+	JMP copied65
 
-outside31:
+outside61:
 	XORL AX, AX
-	MOVB AL, ok+72(FP)
+	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
@@ -1235,23 +1607,23 @@ TEXT ·copySpans64AVX2(SB), NOSPLIT, $0-105
 	MOVQ  spans_len+88(FP), R9
 	SHRQ  $0x03, R9
 	TESTQ R9, R9
-	JLE   done45
+	JLE   done75
 
-loop44:
+loop74:
 	MOVL    (DI), R10
 	MOVL    4(DI), R11
 	CMPQ    R11, $0x00000040
-	JA      exact46
+	JA      exact76
 	CMPQ    R10, BX
-	JG      exact46
+	JG      exact76
 	CMPQ    R8, DX
-	JG      exact46
+	JG      exact76
 	VMOVDQU (CX)(R10*1), Y0
 	VMOVDQU Y0, (AX)(R8*1)
 	VMOVDQU 32(CX)(R10*1), Y0
 	VMOVDQU Y0, 32(AX)(R8*1)
 
-copied47:
+copied77:
 	ADDQ       R11, R8
 	MOVQ       base+48(FP), R10
 	ADDQ       R8, R10
@@ -1260,94 +1632,94 @@ copied47:
 	ADDQ       $0x00000008, DI
 	ADDQ       $0x00000004, SI
 	DECQ       R9
-	JNZ        loop44
+	JNZ        loop74
 
-done45:
+done75:
 	XORL AX, AX
 	INCL AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-exact46:
+exact76:
 	LEAQ    -64(R10)(R11*1), R12
 	CMPQ    R12, BX
-	JG      outside43
+	JG      outside73
 	LEAQ    -64(R8)(R11*1), R12
 	CMPQ    R12, DX
-	JG      outside43
+	JG      outside73
 	LEAQ    (AX)(R8*1), R12
 	LEAQ    (CX)(R10*1), R10
 	CMPQ    R11, $0x20
-	JB      smaller48
+	JB      smaller78
 	VMOVDQU -32(R10)(R11*1), Y0
 	VMOVDQU Y0, -32(R12)(R11*1)
 	LEAQ    -32(R10)(R11*1), R13
 
-vectors49:
+vectors79:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	ADDQ    $0x00000020, R10
 	ADDQ    $0x00000020, R12
 	CMPQ    R10, R13
-	JB      vectors49
-	JMP     copied47
+	JB      vectors79
+	JMP     copied77
 
-smaller48:
+smaller78:
 	CMPQ    R11, $0x10
-	JB      smaller50
+	JB      smaller80
 	VMOVDQU -16(R10)(R11*1), X0
 	VMOVDQU X0, -16(R12)(R11*1)
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
-	JMP     copied47
+	JMP     copied77
 
-smaller50:
+smaller80:
 	CMPQ R11, $0x08
-	JB   smaller51
+	JB   smaller81
 	MOVQ -8(R10)(R11*1), R13
 	MOVQ R13, -8(R12)(R11*1)
 	MOVQ (R10), R10
 	MOVQ R10, (R12)
-	JMP  copied47
+	JMP  copied77
 
-smaller51:
+smaller81:
 	CMPQ R11, $0x04
-	JB   smaller52
+	JB   smaller82
 	MOVL -4(R10)(R11*1), R13
 	MOVL R13, -4(R12)(R11*1)
 	MOVL (R10), R10
 	MOVL R10, (R12)
-	JMP  copied47
+	JMP  copied77
 
-smaller52:
+smaller82:
 	CMPQ R11, $0x02
-	JB   smaller53
+	JB   smaller83
 	MOVW -2(R10)(R11*1), R13
 	MOVW R13, -2(R12)(R11*1)
 	MOVW (R10), R10
 	MOVW R10, (R12)
-	JMP  copied47
+	JMP  copied77
 
-smaller53:
+smaller83:
 	CMPQ R11, $0x01
-	JB   smaller54
+	JB   smaller84
 	MOVB -1(R10)(R11*1), R10
 	MOVB R10, -1(R12)(R11*1)
-	JMP  copied47
+	JMP  copied77
 
-smaller54:
-	JMP copied47
+smaller84:
+	JMP copied77
 
-outside43:
+outside73:
 	XORL AX, AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-// func writePlain64AVX2(dst []byte, src []byte, offsets []int32) (ok bool)
+// func writePlain64AVX2(dst []byte, src []byte, offsets []byte, n int, width int) (ok bool)
 // Requires: AVX
-TEXT ·writePlain64AVX2(SB), NOSPLIT, $0-73
+TEXT ·writePlain64AVX2(SB), NOSPLIT, $0-89
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  dst_len+8(FP), DX
@@ -1355,115 +1727,115 @@ TEXT ·writePlain64AVX2(SB), NOSPLIT, $0-73
 	MOVQ  src_len+32(FP), BX
 	SUBQ  $0x00000040, BX
 	MOVQ  offsets_base+48(FP), SI
-	XORL  DI, DI
-	MOVQ  offsets_len+56(FP), R8
-	SUBQ  $0x00000001, R8
-	TESTQ R8, R8
-	JLE   done57
+	MOVQ  width+80(FP), DI
+	XORL  R8, R8
+	MOVQ  n+72(FP), R9
+	TESTQ R9, R9
+	JLE   done87
 
-loop56:
-	MOVL    (SI), R9
-	MOVL    4(SI), R10
-	SUBL    R9, R10
-	ADDQ    $0x00000004, DI
-	CMPQ    R10, $0x00000040
-	JA      exact58
-	CMPQ    R9, BX
-	JG      exact58
-	CMPQ    DI, DX
-	JG      exact58
-	VMOVDQU (CX)(R9*1), Y0
-	VMOVDQU Y0, (AX)(DI*1)
-	VMOVDQU 32(CX)(R9*1), Y0
-	VMOVDQU Y0, 32(AX)(DI*1)
+loop86:
+	MOVL    (SI), R10
+	MOVL    (SI)(DI*1), R11
+	SUBL    R10, R11
+	ADDQ    $0x00000004, R8
+	CMPQ    R11, $0x00000040
+	JA      exact88
+	CMPQ    R10, BX
+	JG      exact88
+	CMPQ    R8, DX
+	JG      exact88
+	VMOVDQU (CX)(R10*1), Y0
+	VMOVDQU Y0, (AX)(R8*1)
+	VMOVDQU 32(CX)(R10*1), Y0
+	VMOVDQU Y0, 32(AX)(R8*1)
 
-copied59:
-	MOVL R10, -4(AX)(DI*1)
-	ADDQ R10, DI
-	ADDQ $0x00000004, SI
-	DECQ R8
-	JNZ  loop56
+copied89:
+	MOVL R11, -4(AX)(R8*1)
+	ADDQ R11, R8
+	ADDQ DI, SI
+	DECQ R9
+	JNZ  loop86
 
-done57:
+done87:
 	XORL AX, AX
 	INCL AX
-	MOVB AL, ok+72(FP)
+	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
-exact58:
-	LEAQ    -64(R9)(R10*1), R11
-	CMPQ    R11, BX
-	JG      outside55
-	LEAQ    -64(DI)(R10*1), R11
-	CMPQ    R11, DX
-	JG      outside55
-	LEAQ    (AX)(DI*1), R11
-	LEAQ    (CX)(R9*1), R9
-	CMPQ    R10, $0x20
-	JB      smaller60
-	VMOVDQU -32(R9)(R10*1), Y0
-	VMOVDQU Y0, -32(R11)(R10*1)
-	LEAQ    -32(R9)(R10*1), R12
+exact88:
+	LEAQ    -64(R10)(R11*1), R12
+	CMPQ    R12, BX
+	JG      outside85
+	LEAQ    -64(R8)(R11*1), R12
+	CMPQ    R12, DX
+	JG      outside85
+	LEAQ    (AX)(R8*1), R12
+	LEAQ    (CX)(R10*1), R10
+	CMPQ    R11, $0x20
+	JB      smaller90
+	VMOVDQU -32(R10)(R11*1), Y0
+	VMOVDQU Y0, -32(R12)(R11*1)
+	LEAQ    -32(R10)(R11*1), R13
 
-vectors61:
-	VMOVDQU (R9), Y0
-	VMOVDQU Y0, (R11)
-	ADDQ    $0x00000020, R9
-	ADDQ    $0x00000020, R11
-	CMPQ    R9, R12
-	JB      vectors61
-	JMP     copied59
+vectors91:
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (R12)
+	ADDQ    $0x00000020, R10
+	ADDQ    $0x00000020, R12
+	CMPQ    R10, R13
+	JB      vectors91
+	JMP     copied89
 
-smaller60:
-	CMPQ    R10, $0x10
-	JB      smaller62
-	VMOVDQU -16(R9)(R10*1), X0
-	VMOVDQU X0, -16(R11)(R10*1)
-	VMOVDQU (R9), X0
-	VMOVDQU X0, (R11)
-	JMP     copied59
+smaller90:
+	CMPQ    R11, $0x10
+	JB      smaller92
+	VMOVDQU -16(R10)(R11*1), X0
+	VMOVDQU X0, -16(R12)(R11*1)
+	VMOVDQU (R10), X0
+	VMOVDQU X0, (R12)
+	JMP     copied89
 
-smaller62:
-	CMPQ R10, $0x08
-	JB   smaller63
-	MOVQ -8(R9)(R10*1), R12
-	MOVQ R12, -8(R11)(R10*1)
-	MOVQ (R9), R9
-	MOVQ R9, (R11)
-	JMP  copied59
+smaller92:
+	CMPQ R11, $0x08
+	JB   smaller93
+	MOVQ -8(R10)(R11*1), R13
+	MOVQ R13, -8(R12)(R11*1)
+	MOVQ (R10), R10
+	MOVQ R10, (R12)
+	JMP  copied89
 
-smaller63:
-	CMPQ R10, $0x04
-	JB   smaller64
-	MOVL -4(R9)(R10*1), R12
-	MOVL R12, -4(R11)(R10*1)
-	MOVL (R9), R9
-	MOVL R9, (R11)
-	JMP  copied59
+smaller93:
+	CMPQ R11, $0x04
+	JB   smaller94
+	MOVL -4(R10)(R11*1), R13
+	MOVL R13, -4(R12)(R11*1)
+	MOVL (R10), R10
+	MOVL R10, (R12)
+	JMP  copied89
 
-smaller64:
-	CMPQ R10, $0x02
-	JB   smaller65
-	MOVW -2(R9)(R10*1), R12
-	MOVW R12, -2(R11)(R10*1)
-	MOVW (R9), R9
-	MOVW R9, (R11)
-	JMP  copied59
+smaller94:
+	CMPQ R11, $0x02
+	JB   smaller95
+	MOVW -2(R10)(R11*1), R13
+	MOVW R13, -2(R12)(R11*1)
+	MOVW (R10), R10
+	MOVW R10, (R12)
+	JMP  copied89
 
-smaller65:
-	CMPQ R10, $0x01
-	JB   smaller66
-	MOVB -1(R9)(R10*1), R9
-	MOVB R9, -1(R11)(R10*1)
-	JMP  copied59
+smaller95:
+	CMPQ R11, $0x01
+	JB   smaller96
+	MOVB -1(R10)(R11*1), R10
+	MOVB R10, -1(R12)(R11*1)
+	JMP  copied89
 
-smaller66:
-	JMP copied59
+smaller96:
+	JMP copied89
 
-outside55:
+outside85:
 	XORL AX, AX
-	MOVB AL, ok+72(FP)
+	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
@@ -1493,14 +1865,14 @@ TEXT ·validUTF8AVX2(SB), NOSPLIT, $0-33
 	MOVQ         b_len+8(FP), DX
 	SUBQ         $0x00000040, DX
 	CMPQ         CX, DX
-	JG           done68
+	JG           done98
 
-loop67:
+loop97:
 	VMOVDQU  (AX)(CX*1), Y8
 	VPOR     32(AX)(CX*1), Y8, Y8
 	VPOR     -3(AX)(CX*1), Y8, Y8
 	VPTEST   Y4, Y8
-	JZ       next69
+	JZ       next99
 	VMOVDQU  -1(AX)(CX*1), Y8
 	VPSRLW   $0x04, Y8, Y9
 	VPAND    Y3, Y9, Y9
@@ -1542,12 +1914,12 @@ loop67:
 	VPXOR    Y9, Y8, Y8
 	VPOR     Y8, Y7, Y7
 
-next69:
+next99:
 	ADDQ $0x00000040, CX
 	CMPQ CX, DX
-	JLE  loop67
+	JLE  loop97
 
-done68:
+done98:
 	VPTEST Y7, Y7
 	SETEQ  AL
 	MOVQ   CX, end+24(FP)
@@ -1584,9 +1956,9 @@ TEXT ·minMaxUint8AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done71
+	JLE     done101
 
-loop70:
+loop100:
 	VMOVDQU (AX), Y8
 	VPMINUB Y8, Y0, Y0
 	VPMAXUB Y8, Y1, Y1
@@ -1601,9 +1973,9 @@ loop70:
 	VPMAXUB Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop70
+	JNZ     loop100
 
-done71:
+done101:
 	VPMINUB Y2, Y0, Y0
 	VPMAXUB Y3, Y1, Y1
 	VPMINUB Y4, Y0, Y0
@@ -1631,9 +2003,9 @@ TEXT ·minMaxInt32AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done73
+	JLE     done103
 
-loop72:
+loop102:
 	VMOVDQU (AX), Y8
 	VPMINSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
@@ -1648,9 +2020,9 @@ loop72:
 	VPMAXSD Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop72
+	JNZ     loop102
 
-done73:
+done103:
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y3, Y1, Y1
 	VPMINSD Y4, Y0, Y0
@@ -1678,9 +2050,9 @@ TEXT ·minMaxUint32AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done75
+	JLE     done105
 
-loop74:
+loop104:
 	VMOVDQU (AX), Y8
 	VPMINUD Y8, Y0, Y0
 	VPMAXUD Y8, Y1, Y1
@@ -1695,9 +2067,9 @@ loop74:
 	VPMAXUD Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop74
+	JNZ     loop104
 
-done75:
+done105:
 	VPMINUD Y2, Y0, Y0
 	VPMAXUD Y3, Y1, Y1
 	VPMINUD Y4, Y0, Y0
@@ -1725,9 +2097,9 @@ TEXT ·minMaxInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done77
+	JLE     done107
 
-loop76:
+loop106:
 	VMOVDQU   (AX), Y8
 	VPCMPGTQ  Y8, Y0, Y9
 	VBLENDVPD Y9, Y8, Y0, Y0
@@ -1750,9 +2122,9 @@ loop76:
 	VBLENDVPD Y9, Y7, Y8, Y7
 	ADDQ      $0x00000080, AX
 	DECQ      CX
-	JNZ       loop76
+	JNZ       loop106
 
-done77:
+done107:
 	VPCMPGTQ  Y2, Y0, Y8
 	VBLENDVPD Y8, Y2, Y0, Y0
 	VPCMPGTQ  Y3, Y1, Y2
@@ -1797,9 +2169,9 @@ TEXT ·minMaxUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         values_len+32(FP), CX
 	SHRQ         $0x07, CX
 	TESTQ        CX, CX
-	JLE          done79
+	JLE          done109
 
-loop78:
+loop108:
 	VMOVDQU   (AX), Y9
 	VPXOR     Y0, Y9, Y9
 	VPCMPGTQ  Y9, Y1, Y10
@@ -1826,9 +2198,9 @@ loop78:
 	VBLENDVPD Y10, Y8, Y9, Y8
 	ADDQ      $0x00000080, AX
 	DECQ      CX
-	JNZ       loop78
+	JNZ       loop108
 
-done79:
+done109:
 	VPCMPGTQ  Y3, Y1, Y9
 	VBLENDVPD Y9, Y3, Y1, Y1
 	VPCMPGTQ  Y4, Y2, Y3
@@ -1866,9 +2238,9 @@ TEXT ·minMaxFloat32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values_len+32(FP), DX
 	SHRQ         $0x05, DX
 	TESTQ        DX, DX
-	JLE          done81
+	JLE          done111
 
-loop80:
+loop110:
 	VMOVDQU   (AX), Y5
 	VMINPS    Y1, Y5, Y1
 	VMAXPS    Y2, Y5, Y2
@@ -1882,9 +2254,9 @@ loop80:
 	ADDQ      BX, CX
 	ADDQ      $0x00000020, AX
 	DECQ      DX
-	JNZ       loop80
+	JNZ       loop110
 
-done81:
+done111:
 	VPAND   Y0, Y3, Y3
 	VPOR    Y3, Y1, Y1
 	VPANDN  Y2, Y0, Y0
@@ -1913,9 +2285,9 @@ TEXT ·minMaxFloat64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values_len+32(FP), DX
 	SHRQ         $0x05, DX
 	TESTQ        DX, DX
-	JLE          done83
+	JLE          done113
 
-loop82:
+loop112:
 	VMOVDQU   (AX), Y5
 	VMINPD    Y1, Y5, Y1
 	VMAXPD    Y2, Y5, Y2
@@ -1929,9 +2301,9 @@ loop82:
 	ADDQ      BX, CX
 	ADDQ      $0x00000020, AX
 	DECQ      DX
-	JNZ       loop82
+	JNZ       loop112
 
-done83:
+done113:
 	VPAND   Y0, Y3, Y3
 	VPOR    Y3, Y1, Y1
 	VPANDN  Y2, Y0, Y0
@@ -1961,9 +2333,9 @@ TEXT ·between32AVX2(SB), NOSPLIT, $0-64
 	VPXOR        Y0, Y2, Y0
 	MOVQ         dst_len+8(FP), DX
 	TESTQ        DX, DX
-	JLE          done85
+	JLE          done115
 
-loop84:
+loop114:
 	VMOVDQU   (CX), Y2
 	VPSUBD    Y1, Y2, Y2
 	VPCMPGTD  Y0, Y2, Y2
@@ -1973,9 +2345,9 @@ loop84:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000001, AX
 	DECQ      DX
-	JNZ       loop84
+	JNZ       loop114
 
-done85:
+done115:
 	VZEROUPPER
 	RET
 
@@ -1997,9 +2369,9 @@ TEXT ·between64AVX2(SB), NOSPLIT, $0-64
 	VPXOR        Y0, Y2, Y0
 	MOVQ         dst_len+8(FP), DX
 	TESTQ        DX, DX
-	JLE          done87
+	JLE          done117
 
-loop86:
+loop116:
 	VMOVDQU   (CX), Y2
 	VPSUBQ    Y1, Y2, Y2
 	VPCMPGTQ  Y0, Y2, Y2
@@ -2015,9 +2387,9 @@ loop86:
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000001, AX
 	DECQ      DX
-	JNZ       loop86
+	JNZ       loop116
 
-done87:
+done117:
 	VZEROUPPER
 	RET
 
@@ -2033,9 +2405,9 @@ TEXT ·interleave2AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x06, DX
 	TESTQ DX, DX
-	JLE   done89
+	JLE   done119
 
-loop88:
+loop118:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VPUNPCKLBW Y1, Y0, Y2
@@ -2047,9 +2419,9 @@ loop88:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000040, AX
 	DECQ       DX
-	JNZ        loop88
+	JNZ        loop118
 
-done89:
+done119:
 	VZEROUPPER
 	RET
 
@@ -2065,9 +2437,9 @@ TEXT ·deinterleave2AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x06, DX
 	TESTQ DX, DX
-	JLE   done91
+	JLE   done121
 
-loop90:
+loop120:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 32(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2085,9 +2457,9 @@ loop90:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000040, AX
 	DECQ        DX
-	JNZ         loop90
+	JNZ         loop120
 
-done91:
+done121:
 	VZEROUPPER
 	RET
 
@@ -2105,9 +2477,9 @@ TEXT ·interleave4AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x07, DX
 	TESTQ DX, DX
-	JLE   done93
+	JLE   done123
 
-loop92:
+loop122:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VMOVDQU    (CX)(DI*1), Y2
@@ -2131,9 +2503,9 @@ loop92:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000080, AX
 	DECQ       DX
-	JNZ        loop92
+	JNZ        loop122
 
-done93:
+done123:
 	VZEROUPPER
 	RET
 
@@ -2151,9 +2523,9 @@ TEXT ·deinterleave4AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x07, DX
 	TESTQ DX, DX
-	JLE   done95
+	JLE   done125
 
-loop94:
+loop124:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 64(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2185,9 +2557,9 @@ loop94:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000080, AX
 	DECQ        DX
-	JNZ         loop94
+	JNZ         loop124
 
-done95:
+done125:
 	VZEROUPPER
 	RET
 
@@ -2209,9 +2581,9 @@ TEXT ·interleave8AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x08, DX
 	TESTQ DX, DX
-	JLE   done97
+	JLE   done127
 
-loop96:
+loop126:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VMOVDQU    (CX)(DI*1), Y2
@@ -2263,9 +2635,9 @@ loop96:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000100, AX
 	DECQ       DX
-	JNZ        loop96
+	JNZ        loop126
 
-done97:
+done127:
 	VZEROUPPER
 	RET
 
@@ -2287,9 +2659,9 @@ TEXT ·deinterleave8AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x08, DX
 	TESTQ DX, DX
-	JLE   done99
+	JLE   done129
 
-loop98:
+loop128:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 128(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2349,9 +2721,9 @@ loop98:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000100, AX
 	DECQ        DX
-	JNZ         loop98
+	JNZ         loop128
 
-done99:
+done129:
 	VZEROUPPER
 	RET
 
@@ -2368,9 +2740,9 @@ TEXT ·prefixSum32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_len+8(FP), CX
 	SHRQ         $0x05, CX
 	TESTQ        CX, CX
-	JLE          done101
+	JLE          done131
 
-loop100:
+loop130:
 	VPADDD     (AX), Y0, Y2
 	VPSLLDQ    $0x04, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -2387,9 +2759,9 @@ loop100:
 	VPADDD     Y2, Y1, Y1
 	ADDQ       $0x00000020, AX
 	DECQ       CX
-	JNZ        loop100
+	JNZ        loop130
 
-done101:
+done131:
 	VZEROUPPER
 	RET
 
@@ -2406,9 +2778,9 @@ TEXT ·prefixSum64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_len+8(FP), CX
 	SHRQ         $0x05, CX
 	TESTQ        CX, CX
-	JLE          done103
+	JLE          done133
 
-loop102:
+loop132:
 	VPADDQ     (AX), Y0, Y2
 	VPSLLDQ    $0x08, Y2, Y3
 	VPADDQ     Y3, Y2, Y2
@@ -2423,9 +2795,9 @@ loop102:
 	VPADDQ     Y2, Y1, Y1
 	ADDQ       $0x00000020, AX
 	DECQ       CX
-	JNZ        loop102
+	JNZ        loop132
 
-done103:
+done133:
 	VZEROUPPER
 	RET
 
@@ -2445,9 +2817,9 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-56
 	MOVQ    dst_len+8(FP), BX
 	SHRQ    $0x05, BX
 	TESTQ   BX, BX
-	JLE     done105
+	JLE     done135
 
-loop104:
+loop134:
 	VMOVDQU     (CX), X4
 	VINSERTI128 $0x01, (CX)(DX*1), Y4, Y4
 	VPSHUFB     Y2, Y4, Y3
@@ -2459,9 +2831,9 @@ loop104:
 	PREFETCHT0  2048(AX)
 	ADDQ        $0x00000020, AX
 	DECQ        BX
-	JNZ         loop104
+	JNZ         loop134
 
-done105:
+done135:
 	VZEROUPPER
 	RET
 
@@ -2688,9 +3060,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-57
 	MOVQ    src_len+32(FP), BX
 	SHRQ    $0x05, BX
 	TESTQ   BX, BX
-	JLE     done107
+	JLE     done137
 
-loop106:
+loop136:
 	VMOVDQU      (CX), Y4
 	VPSHUFB      Y3, Y4, Y5
 	VPCMPGTB     Y5, Y0, Y5
@@ -2702,9 +3074,9 @@ loop106:
 	LEAQ         (AX)(DX*2), AX
 	ADDQ         $0x00000020, CX
 	DECQ         BX
-	JNZ          loop106
+	JNZ          loop136
 
-done107:
+done137:
 	VPCMPGTB Y2, Y0, Y0
 	VPTEST   Y0, Y1
 	SETEQ    AL
@@ -2723,20 +3095,20 @@ TEXT ·skipASCIIAVX2(SB), NOSPLIT, $0-32
 	MOVQ         b_len+8(FP), DX
 	SUBQ         $0x00000080, DX
 	CMPQ         CX, DX
-	JG           done109
+	JG           done139
 
-loop108:
+loop138:
 	VMOVDQU (AX)(CX*1), Y1
 	VPOR    32(AX)(CX*1), Y1, Y1
 	VPOR    64(AX)(CX*1), Y1, Y1
 	VPOR    96(AX)(CX*1), Y1, Y1
 	VPTEST  Y0, Y1
-	JNZ     done109
+	JNZ     done139
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, DX
-	JLE     loop108
+	JLE     loop138
 
-done109:
+done139:
 	MOVQ CX, end+24(FP)
 	VZEROUPPER
 	RET
@@ -2757,20 +3129,20 @@ TEXT ·skipToPairAVX2(SB), NOSPLIT, $0-80
 	MOVQ         tails_len+32(FP), SI
 	SUBQ         $0x00000020, SI
 	CMPQ         DX, SI
-	JG           done111
+	JG           done141
 
-loop110:
+loop140:
 	VPCMPEQB  (AX)(DX*1), Y0, Y2
 	VPCMPEQB  (CX)(DX*1), Y1, Y3
 	VPAND     Y2, Y3, Y2
 	VPMOVMSKB Y2, BX
 	TESTQ     BX, BX
-	JNZ       done111
+	JNZ       done141
 	ADDQ      $0x00000020, DX
 	CMPQ      DX, SI
-	JLE       loop110
+	JLE       loop140
 
-done111:
+done141:
 	MOVQ DX, at+64(FP)
 	MOVQ BX, found+72(FP)
 	VZEROUPPER

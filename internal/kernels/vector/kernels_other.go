@@ -7,6 +7,14 @@ package vector
 // useAVX2 stays false in this build, so the kernels below are never called.
 var useAVX2 = false
 
+func gather1AVX2(dst, table []byte, indices []uint32, last uint64) (done int) {
+	panic("unreachable")
+}
+
+func gather2AVX2(dst, table []byte, indices []uint32, last uint64) (done int) {
+	panic("unreachable")
+}
+
 func gather4AVX2(dst, table []byte, indices []uint32, last uint64) (done int) {
 	panic("unreachable")
 }
@@ -43,11 +51,23 @@ func compact8AVX2(dst, src, valid []byte) (read, values int) {
 	panic("unreachable")
 }
 
+func spanBytesAVX2(sums, spans []byte) {
+	panic("unreachable")
+}
+
+func copySpans16AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool) {
+	panic("unreachable")
+}
+
+func writePlain16AVX2(dst, src, offsets []byte, n, width int) (ok bool) {
+	panic("unreachable")
+}
+
 func copySpans32AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool) {
 	panic("unreachable")
 }
 
-func writePlain32AVX2(dst, src []byte, offsets []int32) (ok bool) {
+func writePlain32AVX2(dst, src, offsets []byte, n, width int) (ok bool) {
 	panic("unreachable")
 }
 
@@ -55,7 +75,7 @@ func copySpans64AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok 
 	panic("unreachable")
 }
 
-func writePlain64AVX2(dst, src []byte, offsets []int32) (ok bool) {
+func writePlain64AVX2(dst, src, offsets []byte, n, width int) (ok bool) {
 	panic("unreachable")
 }
 

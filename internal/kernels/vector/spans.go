@@ -2,6 +2,7 @@ package vector
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 
 	"github.com/chevron/chevron/internal/kernels/cast"
@@ -16,16 +17,20 @@ const (
 	prefixBytes = 4
 	// shortValue is the size of the one fixed copy that moves a short value.
 	shortValue = 32
+	// Slack is what CopySpans would like to find after its last byte, in both buffers.
+	Slack = 64
 	// sampledValues is the number of lengths by which a kernel is chosen.
 	sampledValues = 16
 )
 
 // SpanBytes is the sum of the spans' lengths.
 func SpanBytes(spans []Span) int {
-	total := 0
-	for ; len(spans) >= 4; spans = spans[4:] {
-		total += int(spans[0].Len) + int(spans[1].Len) + int(spans[2].Len) + int(spans[3].Len)
+	var sums [4]int64
+	if done := len(spans) &^ 7; useAVX2 {
+		spanBytesAVX2(cast.Bytes(sums[:]), cast.Bytes(spans))
+		spans = spans[done:]
 	}
+	total := int(sums[0] + sums[1] + sums[2] + sums[3])
 	for _, span := range spans {
 		total += int(span.Len)
 	}
@@ -75,37 +80,62 @@ func scanSameSize(spans []Span, src []byte, pos int) (rest []Span, next int) {
 
 // CopySpans copies the spans of src to dst, back to back, and sets ends[i] to
 // base plus the bytes copied up to the end of span i. It may leave garbage in the
-// rest of dst, which must not overlap src. It is fastest when both have 64 bytes
-// to spare at their ends.
+// rest of dst, which must not overlap src. It is fastest when both have [Slack].
 func CopySpans(dst []byte, ends []int32, base int32, src []byte, spans []Span) {
 	ends = ends[:len(spans)]
-	if useAVX2 && copySpansBulk(dst, ends, base, src, spans) {
-		return
-	}
-	at := 0
-	for i, span := range spans {
-		start, size := int(span.Start), int(span.Len)
-		if size <= shortValue && at+shortValue <= len(dst) && start+shortValue <= len(src) {
-			copyShort(dst[at:at+shortValue], src[start:start+shortValue])
-		} else {
-			copy(dst[at:at+size], src[start:start+size])
-		}
-		at += size
-		ends[i] = base + int32(at)
-	}
-}
-
-// copySpansBulk chooses a kernel by the first lengths: a branch on the length
-// that is often guessed wrong costs more than copying twice the bytes.
-func copySpansBulk(dst []byte, ends []int32, base int32, src []byte, spans []Span) bool {
 	var longest uint32
 	for _, span := range spans[:min(len(spans), sampledValues)] {
 		longest = max(longest, span.Len)
 	}
-	if longest <= shortValue {
-		return copySpans32AVX2(dst, ends, int(base), src, cast.Bytes(spans))
+	if useAVX2 && forLength(int(longest), copySpans16AVX2, copySpans32AVX2, copySpans64AVX2)(dst, ends, int(base), src, cast.Bytes(spans)) {
+		return
 	}
-	return copySpans64AVX2(dst, ends, int(base), src, cast.Bytes(spans))
+	copySome := forLength(int(longest), copyShortSpans[bytes16], copyShortSpans[[2]bytes16], copyShortSpans[[4]bytes16])
+	for i, at := 0, 0; ; i++ {
+		n, size := copySome(dst[at:], ends[i:], base+int32(at), src, spans[i:])
+		if i, at = i+n, at+size; i == len(spans) {
+			return
+		}
+		start, size := int(spans[i].Start), int(spans[i].Len)
+		at += copy(dst[at:at+size], src[start:start+size])
+		ends[i] = base + int32(at)
+	}
+}
+
+// forLength chooses among routines whose one fixed copy is of 16, 32 and 64 bytes, by the
+// longest of the first values. A branch on the length that is often guessed wrong costs
+// more than copying twice the bytes.
+func forLength[F any](longest int, of16, of32, of64 F) F {
+	switch {
+	case longest <= 16:
+		return of16
+	case longest <= 32:
+		return of32
+	}
+	return of64
+}
+
+// copyShortSpans goes on while each span takes one copy of the size of Reach, and returns
+// how many it did and their bytes. It makes no calls, so that its state stays in registers.
+func copyShortSpans[Reach any](dst []byte, ends []int32, base int32, src []byte, spans []Span) (n, at int) {
+	reach, ends := cast.Size[Reach](), ends[:len(spans)]
+	for i, span := range spans {
+		start, size := int(span.Start), int(span.Len)
+		if uint(size) > uint(reach) || at > len(dst)-reach || start < 0 || start > len(src)-reach {
+			return i, at
+		}
+		to, from := dst[at:at+reach:at+reach], src[start:start+reach:start+reach]
+		*(*bytes16)(to) = bytes16(from)
+		if reach > 16 {
+			*(*bytes16)(to[16:]) = bytes16(from[16:])
+		}
+		if reach > 32 {
+			copyShort(to[32:], from[32:])
+		}
+		at += size
+		ends[i] = base + int32(at)
+	}
+	return len(spans), at
 }
 
 // copyShort moves halves, because the compiler calls memmove for anything longer.
@@ -123,7 +153,7 @@ func AppendPlain[O int32 | int64](dst, data []byte, offsets []O) []byte {
 	}
 	at, added := len(dst), n*prefixBytes+int(offsets[n]-offsets[0])
 	dst = slices.Grow(dst, added)[:at+added]
-	if useAVX2 && cast.Size[O]() == 4 && writePlainBulk(dst[at:], data, cast.Slice[int32](cast.Bytes(offsets))) {
+	if useAVX2 && offsets[n] <= math.MaxInt32 && writePlainBulk(dst[at:], data, offsets) {
 		return dst
 	}
 	start := int(offsets[0])
@@ -141,14 +171,11 @@ func AppendPlain[O int32 | int64](dst, data []byte, offsets []O) []byte {
 	return dst
 }
 
-// writePlainBulk chooses a kernel as copySpansBulk does.
-func writePlainBulk(dst, data []byte, offsets []int32) bool {
-	var longest int32
+func writePlainBulk[O int32 | int64](dst, data []byte, offsets []O) bool {
+	var longest O
 	for i := range min(len(offsets)-1, sampledValues) {
 		longest = max(longest, offsets[i+1]-offsets[i])
 	}
-	if longest <= shortValue {
-		return writePlain32AVX2(dst, data, offsets)
-	}
-	return writePlain64AVX2(dst, data, offsets)
+	write := forLength(int(longest), writePlain16AVX2, writePlain32AVX2, writePlain64AVX2)
+	return write(dst, data, cast.Bytes(offsets), len(offsets)-1, cast.Size[O]())
 }

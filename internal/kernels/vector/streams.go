@@ -21,9 +21,10 @@ func Interleave(dst, src []byte, stride, width int) {
 		dst, src = dst[done*width:], src[done:]
 	}
 	n, k := len(dst)/width, 0
-	for ; k+4 <= width; k += 4 {
+	for ; n > 0 && k+4 <= width; k += 4 {
 		a, b, c, d := src[k*stride:][:n], src[(k+1)*stride:][:n], src[(k+2)*stride:][:n], src[(k+3)*stride:][:n]
-		for i, at := 0, k; i < n; i, at = i+1, at+width {
+		done := interleaveFour(dst[k:], a, b, c, d, width)
+		for i, at := done, k+done*width; i < n; i, at = i+1, at+width {
 			binary.LittleEndian.PutUint32(dst[at:at+4], uint32(a[i])|uint32(b[i])<<8|uint32(c[i])<<16|uint32(d[i])<<24)
 		}
 	}
@@ -32,6 +33,26 @@ func Interleave(dst, src []byte, stride, width int) {
 			dst[i*width+k] = b
 		}
 	}
+}
+
+// interleaveFour takes four values at a time from four streams, and returns how many it did.
+// It transposes their bytes in two words: first single bytes change places, then pairs.
+func interleaveFour(dst, a, b, c, d []byte, width int) (done int) {
+	const evenBytes, evenPairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
+	le := binary.LittleEndian
+	for ; done <= len(a)-4; done += 4 {
+		ac := uint64(le.Uint32(a[done:done+4])) | uint64(le.Uint32(c[done:done+4]))<<32
+		bd := uint64(le.Uint32(b[done:done+4])) | uint64(le.Uint32(d[done:done+4]))<<32
+		even, odd := ac&evenBytes|bd&evenBytes<<8, ac>>8&evenBytes|bd&^evenBytes
+		first, third := even&evenPairs, even>>16&evenPairs
+		second, fourth := odd&evenPairs, odd>>16&evenPairs
+		out := dst[done*width:][:3*width+4]
+		le.PutUint32(out, uint32(first|first>>16))
+		le.PutUint32(out[width:], uint32(second|second>>16))
+		le.PutUint32(out[2*width:], uint32(third|third>>16))
+		le.PutUint32(out[3*width:], uint32(fourth|fourth>>16))
+	}
+	return done
 }
 
 // Deinterleave splits the values of src into width streams, back to back in dst.

@@ -19,7 +19,7 @@ type column struct {
 func eachColumn(t *testing.T, test func(*testing.T, *guard.Arena, column)) {
 	t.Helper()
 	eachLength(t, func(t *testing.T, a *guard.Arena, n int) {
-		for _, sizes := range [][2]int{{0, 0}, {0, 5}, {7, 7}, {0, 33}, {30, 66}, {0, 140}} {
+		for _, sizes := range [][2]int{{0, 0}, {0, 5}, {7, 7}, {0, 17}, {0, 33}, {30, 66}, {0, 140}} {
 			c := column{offsets: []int32{0}}
 			for range n {
 				value := guard.Random[byte](a, sizes[0]+a.IntN(sizes[1]-sizes[0]+1))

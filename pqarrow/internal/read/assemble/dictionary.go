@@ -93,12 +93,8 @@ func (d *dictionary) leaveInPage(plain []byte, isText bool) error {
 // findSpans sets text, spans and longest.
 func (d *dictionary) findSpans() {
 	d.findOnce.Do(func() {
-		switch {
-		case d.entries == nil:
-		case schema.SlotBytes(d.entries.DataType()) == 4:
-			d.text, d.spans = d.entries.Buffers()[2].Bytes(), spansOf(cast.Slice[uint32](d.table()))
-		default:
-			d.text, d.spans = d.entries.Buffers()[2].Bytes(), spansOf(cast.Slice[uint64](d.table()))
+		if d.entries != nil {
+			d.text, d.spans = withSlack(d.entries.Buffers()[2]), spansOf(d.table(), schema.SlotBytes(d.entries.DataType()))
 		}
 		for _, span := range d.spans {
 			d.longest = max(d.longest, int(span.Len))
@@ -106,10 +102,22 @@ func (d *dictionary) findSpans() {
 	})
 }
 
-func spansOf[O uint32 | uint64](offsets []O) []vector.Span {
-	spans := make([]vector.Span, len(offsets)-1)
+// withSlack lets the last entries be copied as fast as the others. Of a small dictionary
+// those are a large part.
+func withSlack(text *memory.Buffer) []byte {
+	const small = 4 << 10
+	if text.Len() > small || text.Cap()-text.Len() >= vector.Slack/2 {
+		return text.Buf()
+	}
+	return append(make([]byte, 0, text.Len()+vector.Slack), text.Bytes()...)[:text.Len()+vector.Slack]
+}
+
+// spansOf takes offsets of a width. A dictionary's fit their low 32 bits.
+func spansOf(offsets []byte, width int) []vector.Span {
+	words, step := cast.Slice[uint32](offsets), width/4
+	spans := make([]vector.Span, len(words)/step-1)
 	for i := range spans {
-		spans[i] = vector.Span{Start: uint32(offsets[i]), Len: uint32(offsets[i+1] - offsets[i])}
+		spans[i] = vector.Span{Start: words[i*step], Len: words[(i+1)*step] - words[i*step]}
 	}
 	return spans
 }

@@ -25,13 +25,14 @@ func (r *Reader) decodeFlat(d *draft, n int) (l levels, err error) {
 	r.row, r.left, l.n = r.row+int64(n), r.left-n, n
 	switch r.maxDef {
 	case 0:
+		l.values = n
 		bitmap.Fill(d.present[:], 0, n, true)
 	case 1:
-		_, err = r.def.Bits(d.present[:], 0, n)
+		l.values, err = r.def.Bits(d.present[:], 0, n)
 	default:
 		l.def = d.def[:n]
 		err = r.def.Decode(l.def)
-		bitmap.AtLeast(d.present[:], l.def, r.maxDef)
+		l.values = d.markPresent(l.def, r.maxDef)
 	}
 	return l, r.place(err)
 }
@@ -80,7 +81,7 @@ func (r *Reader) skipFlat(d *draft, n int) error {
 		if err != nil {
 			return err
 		}
-		values += bitmap.Count(d.present[:], 0, l.n)
+		values += l.values
 	}
 	return r.place(r.values.skip(values))
 }

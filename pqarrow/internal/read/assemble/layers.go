@@ -44,6 +44,12 @@ func (l *layerDraft) extendValid(n int) []byte {
 	return l.valid
 }
 
+// markPresent marks the levels that have a value, and returns their number.
+func (d *draft) markPresent(def []uint8, maxDef uint8) int {
+	bitmap.AtLeast(d.present[:], def, maxDef)
+	return bitmap.Count(d.present[:], 0, len(def))
+}
+
 // addBits adds n rows to a column without lists that has one optional node at most.
 func (d *draft) addBits(present []byte, n int) {
 	for i := range d.layers {
@@ -55,8 +61,9 @@ func (d *draft) addBits(present []byte, n int) {
 	}
 }
 
-// addLevels adds a window of levels to each layer. Without lists, rep is nil.
-func (d *draft) addLevels(rep, def []uint8, maxRep uint8) error {
+// addLevels adds a window of levels to each layer. Without lists, rep is nil. If every
+// level has a value, def needs no look.
+func (d *draft) addLevels(rep, def []uint8, maxRep uint8, allPresent bool) error {
 	n, size := len(def), bitmap.Size(len(def))
 	slots, items, tmp := d.slotMask[:size], d.itemMask[:size], d.tmp[:size]
 	bitmap.Fill(slots, 0, n, true)
@@ -70,7 +77,9 @@ func (d *draft) addLevels(rep, def []uint8, maxRep uint8) error {
 		if count > math.MaxInt32-l.slots {
 			return fault.Unsupported("a row has over 2^31 items, which is not supported")
 		}
-		if l.nullable {
+		if l.nullable && allPresent {
+			bitmap.Fill(l.extendValid(count), l.slots, count, true)
+		} else if l.nullable {
 			bitmap.AtLeast(tmp, def, l.def)
 			bitmap.Extract(l.extendValid(count), l.slots, tmp, 0, slots, 0, n)
 		}
@@ -79,9 +88,7 @@ func (d *draft) addLevels(rep, def []uint8, maxRep uint8) error {
 			continue
 		}
 		depth++
-		bitmap.AtLeast(items, def, l.def+1)
-		bitmap.AtLeast(tmp, rep, depth)
-		if !l.continuesOnlyItems(tmp, items, n) {
+		if !l.markItems(items, tmp, rep, def, depth, allPresent) {
 			return fault.Format("the levels continue a list that is empty or null")
 		}
 		if depth < maxRep {
@@ -94,6 +101,18 @@ func (d *draft) addLevels(rep, def []uint8, maxRep uint8) error {
 		slots, items, count = items, slots, bitmap.Count(items, 0, n)
 	}
 	return nil
+}
+
+// markItems marks the levels that are inside an item of the list, which has a depth. It
+// reports false if one continues the list where it cannot.
+func (l *layerDraft) markItems(items, tmp []byte, rep, def []uint8, depth uint8, allPresent bool) bool {
+	if allPresent && l.hadItem {
+		bitmap.Fill(items, 0, len(def), true)
+		return true
+	}
+	bitmap.AtLeast(items, def, l.def+1)
+	bitmap.AtLeast(tmp, rep, depth)
+	return l.continuesOnlyItems(tmp, items, len(def))
 }
 
 // continuesOnlyItems reports whether each level that continues the list, and the

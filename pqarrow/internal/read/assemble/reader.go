@@ -145,16 +145,15 @@ func (r *Reader) errShort() error {
 
 // levels are a window of levels, of which the set bits of keep are wanted.
 type levels struct {
-	n        int
-	rep, def []uint8 // def is nil if present says it all
-	keep     []byte  // nil for all
+	n, values int
+	rep, def  []uint8 // def is nil if present says it all
+	keep      []byte  // nil for all
 }
 
 // add adds a window to the draft, whose scratch marks the levels that have a value.
 func (r *Reader) add(d *draft, l levels) error {
 	present := d.present[:]
-	w := window{span: bitmap.Count(present, 0, l.n)}
-	w.values = w.span
+	w := window{span: l.values, values: l.values}
 	if l.keep != nil {
 		w.picks = l.picks(d, w.span)
 		w.values = len(w.picks)
@@ -163,7 +162,7 @@ func (r *Reader) add(d *draft, l levels) error {
 	leaf := &d.layers[len(d.layers)-1]
 	if l.def == nil {
 		d.addBits(present, l.n)
-	} else if err := d.addLevels(l.rep, l.def, r.maxRep); err != nil {
+	} else if err := d.addLevels(l.rep, l.def, r.maxRep, w.values == l.n); err != nil {
 		return r.place(err)
 	}
 	w.slots, w.valid, w.from = leaf.slots-d.slots, leaf.valid, d.slots

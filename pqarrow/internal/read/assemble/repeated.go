@@ -106,7 +106,7 @@ func (r *Reader) takeLevels(d *draft, n int) levels {
 	a := r.ahead
 	l := levels{n: n, rep: a.rep[:n], def: a.def[:n]}
 	a.rep, a.def = a.rep[n:], a.def[n:]
-	bitmap.AtLeast(d.present[:], l.def, r.maxDef)
+	l.values = d.markPresent(l.def, r.maxDef)
 	return l
 }
 
@@ -163,8 +163,9 @@ func (r *Reader) seekRepeated(d *draft, row int64) error {
 		if n == 0 {
 			return nil
 		}
-		r.row += int64(bytes.Count(r.takeLevels(d, n).rep, rowStart))
-		if err := r.values.skip(bitmap.Count(d.present[:], 0, n)); err != nil {
+		l := r.takeLevels(d, n)
+		r.row += int64(bytes.Count(l.rep, rowStart))
+		if err := r.values.skip(l.values); err != nil {
 			return r.place(err)
 		}
 	}

@@ -19,33 +19,68 @@ const julianEpoch = 2_440_588
 //
 //	nanoseconds of the day: int64 │ Julian day: int32
 func fromInt96(unit arrow.TimeUnit, rounds bool) conversion {
-	nanosPerTick, ticksPerDay := int64(unit.Multiplier()), int64(24*time.Hour/unit.Multiplier())
-	return func(dst, src []byte) error {
-		for i, out := 0, cast.Slice[int64](dst); i < len(out); i, src = i+1, src[12:] {
-			nanos, day := int64(binary.LittleEndian.Uint64(src)), int64(int32(binary.LittleEndian.Uint32(src[8:])))
-			// Dividing by a constant is far faster.
-			ticks := nanos
-			switch unit {
-			case arrow.Nanosecond:
-			case arrow.Microsecond:
-				ticks /= int64(time.Microsecond)
-			default:
-				ticks /= nanosPerTick
-			}
-			value, fits := multiplyAdd(day-julianEpoch, ticksPerDay, ticks)
-			if !fits && unit == arrow.Microsecond {
-				// Spark counts microseconds from Julian day 0 in an int64, which
-				// wraps for its last years. Wrapping back undoes that.
-				_, fits = multiplyAdd(day, ticksPerDay, ticks)
-			}
-			if !fits || !rounds && ticks*nanosPerTick != nanos {
-				return fault.Unsupported("the INT96 timestamp of Julian day %d and %d ns does not fit the unit %s: choose another with %v",
-					day, nanos, unit, fault.Option("OpenOptions.Int96Unit"))
-			}
-			out[i] = value
+	return int96Timestamps{unit, rounds}.convert
+}
+
+type int96Timestamps struct {
+	unit   arrow.TimeUnit
+	rounds bool
+}
+
+func (c int96Timestamps) convert(dst, src []byte) error {
+	for out := cast.Slice[int64](dst); ; {
+		n := convertRecentInt96(out, src, c.unit)
+		if n == len(out) {
+			return nil
 		}
-		return nil
+		nanos, day := int96At(src, n)
+		value, fits := c.one(nanos, day)
+		if !fits {
+			return fault.Unsupported("the INT96 timestamp of Julian day %d and %d ns does not fit the unit %s: choose another with %v",
+				day, nanos, c.unit, fault.Option("OpenOptions.Int96Unit"))
+		}
+		out[n] = value
+		out, src = out[n+1:], src[12*(n+1):]
 	}
+}
+
+func int96At(src []byte, i int) (nanos, day int64) {
+	stored := src[12*i : 12*i+12]
+	return int64(binary.LittleEndian.Uint64(stored)), int64(int32(binary.LittleEndian.Uint32(stored[8:])))
+}
+
+// convertRecentInt96 goes on while timestamps are in the centuries that nanoseconds reach,
+// and whole in the unit. It returns how many those are.
+func convertRecentInt96(out []int64, src []byte, unit arrow.TimeUnit) int {
+	const nanosPerDay, mostDays = int64(24 * time.Hour), 100_000
+	for i := range out {
+		nanos, day := int96At(src, i)
+		if uint64(nanos) >= uint64(nanosPerDay) || uint64(day-julianEpoch+mostDays) > 2*mostDays {
+			return i
+		}
+		nanos += (day - julianEpoch) * nanosPerDay
+		switch micros := nanos / int64(time.Microsecond); {
+		case unit == arrow.Nanosecond:
+			out[i] = nanos
+		case unit == arrow.Microsecond && micros*int64(time.Microsecond) == nanos:
+			out[i] = micros
+		default:
+			return i
+		}
+	}
+	return len(out)
+}
+
+func (c int96Timestamps) one(nanos, day int64) (value int64, fits bool) {
+	nanosPerTick, ticksPerDay := int64(c.unit.Multiplier()), int64(24*time.Hour/c.unit.Multiplier())
+	ticks := nanos / nanosPerTick
+	value, fits = multiplyAdd(day-julianEpoch, ticksPerDay, ticks)
+	if !fits && c.unit == arrow.Microsecond {
+		// Spark counts microseconds from Julian day 0 in an int64, which
+		// wraps for its last years. Wrapping back undoes that.
+		_, fits = multiplyAdd(day, ticksPerDay, ticks)
+	}
+	return value, fits && (c.rounds || ticks*nanosPerTick == nanos)
 }
 
 // multiplyAdd returns a*b+c, wrapped, and whether it fits. b is positive.

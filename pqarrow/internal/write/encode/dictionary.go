@@ -134,11 +134,12 @@ func (d *dictionary) appendDistinct(dst, indices []uint32) []uint32 {
 			break
 		}
 	}
-	dst = reserve(dst, min(d.n, len(indices)))
+	// No branch, as it would be guessed wrong where some entries are used and some are not.
+	dst, distinct := extend(dst, min(d.n, len(indices))+1)
+	n := 0
 	for i, used := range seen {
-		if used != 0 {
-			dst = append(dst, uint32(i))
-		}
+		distinct[n] = uint32(i)
+		n += int(used)
 	}
-	return dst
+	return dst[:len(dst)-len(distinct)+n]
 }

@@ -21,6 +21,9 @@ func (c *Column) checkPlain(plain []byte) error {
 // 128 is ASCII, and so parts two values without hiding a fault in either. Only
 // the other lengths have to be stepped over.
 func checkText(plain []byte) error {
+	if vector.IsASCII(plain) {
+		return nil
+	}
 	valid, from := true, 0
 	for at := 0; at < len(plain) && valid; {
 		length := int(binary.LittleEndian.Uint32(plain[at:]))
