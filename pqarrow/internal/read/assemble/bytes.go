@@ -23,6 +23,7 @@ type bytesSource struct {
 	width   int // of an offset or a view
 	average int
 
+	page     valuePage
 	indices  indexSource
 	encoding format.Encoding
 	decoder  encoding.BytesDecoder
@@ -33,6 +34,7 @@ func newBytesSource(leaf *schema.Node) bytesSource {
 }
 
 func (s *bytesSource) start(page valuePage) (err error) {
+	s.page = page
 	if page.dictionary != nil {
 		page.dictionary.findSpans()
 		s.average = page.dictionary.longest
@@ -117,7 +119,11 @@ func (v *offsetValues) read(d *draft, w window) error {
 		return fault.Limit("a row has over 2 GiB of bytes: give its column a large type in %v", fault.Option("ReadOptions.Target"))
 	}
 	v.begin(d)
-	d.extend(d.data, size)
+	adopted, err := v.adopt(d, src, spans, size)
+	if err != nil {
+		return err
+	}
+	d.extend(d.data, base+size-d.data.Len())
 	offsets := d.extend(d.values, w.slots*v.width)
 	ends := d.positions[:w.slots]
 	if v.width == 4 {
@@ -128,9 +134,12 @@ func (v *offsetValues) read(d *draft, w window) error {
 	if v.width == 8 {
 		first = 0
 	}
-	if w.values > w.slots/sparseShare {
+	switch {
+	case adopted:
+		setEnds(ends, spread(d, w, spans))
+	case w.values > w.slots/sparseShare:
 		err = v.copySpans(data, ends, first, src, spread(d, w, spans), size)
-	} else {
+	default:
 		few := cast.Slice[int32](cast.Bytes(d.indices[:w.values]))
 		err = v.copySpans(data, few, first, src, spans, size)
 		spreadEnds(ends, few, first, w)

@@ -138,6 +138,11 @@ func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (*dictio
 		return nil, err
 	}
 	d, err := newDictionary(c, page)
+	if err == nil && d.entries == nil && mayKeepPages(c.Mem) {
+		r.Detach()
+		closeUp(d.text, d.spans)
+		d.isClosedUp = true
+	}
 	return d, placePage(err, page)
 }
 

@@ -35,11 +35,9 @@ type dictionary struct {
 	longest  int
 	findOnce sync.Once
 	reader   *pages.Reader // that holds text, if that is the page
+	// isClosedUp says that the entries are back to back in text, which arrays may keep.
+	isClosedUp bool
 }
-
-// hugeDictionary is the size from which copying byte arrays out of their page costs more
-// than keeping it does. pyarrow puts the first thousand values there, however large.
-const hugeDictionary = 8 << 20
 
 func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) {
 	if page.Encoding != format.Plain && page.Encoding != format.PlainDictionary {
@@ -52,8 +50,11 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 	case c.Cache != nil:
 		mem = recycle.Heap{}
 	case c.Column.Indexed || isView: // the entries are part of the output
-	case isBytes && len(page.Values) > hugeDictionary && holdsPlain(leaf.Source, page.Values, page.NumValues):
-		return d, d.leaveInPage(page.Values, bytesType.IsUtf8())
+	case isBytes && len(page.Values) > hugePage && holdsPlain(leaf.Source, page.Values, page.NumValues):
+		if err := d.leaveInPage(page.Values, bytesType.IsUtf8()); err != nil {
+			return nil, err
+		}
+		return d, nil
 	default:
 		mem = recycle.Scratch
 	}
@@ -154,7 +155,7 @@ func decodePlain(mem memory.Allocator, leaf *schema.Node, plain []byte, n int, v
 	out := newDraft(mem, n, math.MaxInt)
 	defer out.release()
 	values := newValues(leaf)
-	if err := values.start(valuePage{encoding: format.Plain, data: plain, count: n, keep: func() {}}); err != nil {
+	if err := values.start(valuePage{encoding: format.Plain, data: plain, count: n, isShared: true}); err != nil {
 		return nil, err
 	}
 	for out.slots < n {

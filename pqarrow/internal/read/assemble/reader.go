@@ -85,7 +85,7 @@ func (r *Reader) Read(n int, budget PieceBytes) (*Piece, error) {
 	if r.maxRep > 0 {
 		readWindow = r.readRepeated
 	}
-	for d.rows < n && (d.rows == 0 || d.size() < budget.Soft) {
+	for d.rows < n && (d.rows == 0 || d.size() < d.budget) {
 		if err := readWindow(d); err != nil {
 			return nil, r.chunk.Place(err)
 		}
@@ -105,16 +105,16 @@ func (r *Reader) load() (err error) {
 	if r.onto != nil {
 		r.onto.add(r.page, r.row)
 	}
-	return r.start(r.pages.Detach)
+	return r.start(r.pages)
 }
 
-// start begins on a loaded page. Calling keep stops its bytes from being reused.
-func (r *Reader) start(keep func()) (err error) {
+// start begins on a loaded page.
+func (r *Reader) start(owner pageOwner) (err error) {
 	p := r.page
 	r.left, r.pageBytes = p.NumValues, int64(p.Size)+int64(p.Header.UncompressedPageSize)
 	r.rep.Reset(p.Rep, p.RepEncoding, r.maxRep)
 	r.def.Reset(p.Def, p.DefEncoding, r.maxDef)
-	page := valuePage{encoding: p.Encoding, data: p.Values, count: p.NumValues, continues: r.chunk.Sequential(), keep: keep}
+	page := valuePage{encoding: p.Encoding, data: p.Values, count: p.NumValues, continues: r.chunk.Sequential(), owner: owner, isShared: r.shelved}
 	if p.Encoding.IsDictionary() {
 		page.dictionary, err = r.chunk.needDictionary(r.src)
 		if err != nil {

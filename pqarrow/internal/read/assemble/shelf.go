@@ -29,6 +29,8 @@ type shelvedPage struct {
 	given  atomic.Bool // views point into the buffer
 }
 
+func (p *shelvedPage) Detach() { p.given.Store(true) }
+
 func (s *Shelf) add(page *pages.Page, first int64) {
 	size := len(page.Def) + len(page.Values)
 	// A reader that finds its locations wrong starts again, and may see other rows.
@@ -131,5 +133,5 @@ func (r *Reader) takeShelved(row int64) error {
 		return nil
 	}
 	r.page, r.row = &page.Page, page.rows.From
-	return r.start(func() { page.given.Store(true) })
+	return r.start(page)
 }

@@ -33,8 +33,12 @@ type valuePage struct {
 	count      int         // at least the number of values
 	dictionary *dictionary // nil unless the page holds indices
 	continues  bool        // values may share a prefix with the last of the page before
-	keep       func()      // stops data from being reused
+	owner      pageOwner   // nil if data is never reused
+	isShared   bool        // other readers see data too
 }
+
+// A pageOwner can be told never to reuse the bytes of its page.
+type pageOwner interface{ Detach() }
 
 // resetDecoder starts a decoder on a page. It forgets the page before, as that
 // depends on which were skipped.
@@ -70,7 +74,7 @@ func newValues(leaf *schema.Node) values {
 	case leaf.Layout.ID() == arrow.BOOL:
 		return new(boolValues)
 	case isView:
-		return &viewValues{bytesSource: newBytesSource(leaf)}
+		return &viewValues{newBytesSource(leaf)}
 	case isBytes:
 		return &offsetValues{newBytesSource(leaf)}
 	default:

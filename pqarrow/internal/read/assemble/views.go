@@ -21,15 +21,7 @@ type view [2]uint64
 const inlineBytes = 12
 
 // viewValues reads strings and binaries as views into their page or dictionary.
-type viewValues struct {
-	bytesSource
-	keepPage func()
-}
-
-func (v *viewValues) start(page valuePage) error {
-	v.keepPage = page.keep
-	return v.bytesSource.start(page)
-}
+type viewValues struct{ bytesSource }
 
 func (v *viewValues) fit(n, bytes int) int {
 	if v.indices.dictionary != nil {
@@ -77,19 +69,25 @@ func inline(src []byte, n uint32) view {
 
 // borrow makes src one of the draft's buffers, and returns its number.
 func (v *viewValues) borrow(d *draft, src []byte) int {
+	dictionary := v.indices.dictionary
+	if dictionary != nil {
+		src = dictionary.entries.Buffers()[2].Bytes() // of which its text may be a copy
+	}
 	if last := len(d.borrowed) - 1; last >= 0 && &d.borrowed[last].Bytes()[0] == &src[0] {
 		return last
 	}
 	var buffer *memory.Buffer
 	switch {
-	case v.indices.dictionary != nil:
-		buffer = v.indices.dictionary.entries.Buffers()[2]
+	case dictionary != nil:
+		buffer = dictionary.entries.Buffers()[2]
 		buffer.Retain()
 	case v.encoding == format.DeltaByteArray: // its values are in no page
 		buffer = newCopy(d.mem, src)
 		d.held += len(src)
 	default:
-		v.keepPage()
+		if v.page.owner != nil {
+			v.page.owner.Detach()
+		}
 		buffer = memory.NewBufferBytes(src)
 		// A first page is free, or one over the budget would give a row at a time.
 		d.held += len(src) * min(len(d.borrowed), 1)
