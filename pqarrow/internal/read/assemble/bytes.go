@@ -114,11 +114,11 @@ func (v *offsetValues) read(d *draft, w window) error {
 	if err != nil {
 		return err
 	}
+	v.begin(d)
 	base, size := d.data.Len(), vector.SpanBytes(spans)
 	if size > math.MaxInt32 || v.width == 4 && size > math.MaxInt32-base {
 		return fault.Limit("a row has over 2 GiB of bytes: give its column a large type in %v", fault.Option("ReadOptions.Target"))
 	}
-	v.begin(d)
 	adopted, err := v.adopt(d, src, spans, size)
 	if err != nil {
 		return err
@@ -191,9 +191,10 @@ func (v *offsetValues) copySpans(data []byte, ends []int32, first int32, src []b
 	return nil
 }
 
-// begin writes the first offset.
+// begin writes the first offset, and makes the buffer for the bytes.
 func (v *offsetValues) begin(d *draft) {
-	if d.values.Len() == 0 {
+	if d.data == nil {
+		d.data = memory.NewResizableBuffer(d.mem)
 		if d.isFlat() {
 			d.values.Reserve(min(d.wanted+1, max(d.budget/v.width, 1)) * v.width)
 		}

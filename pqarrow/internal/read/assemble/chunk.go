@@ -56,7 +56,7 @@ func Dictionary(leaf *schema.Node, chunk *pages.Chunk, src io.ReaderAt, scope *c
 
 func (c *SharedChunk) dictionaryKey() cache.Key {
 	key := cache.KeyOf(cache.Dictionary, c.Chunk)
-	if layout := c.Column.dictionaryLayout(); layout != c.Column.Leaf().Stored {
+	if layout := c.Column.dictionaryLayout(); !arrow.TypeEqual(layout, c.Column.Leaf().Stored) {
 		key.Form = layout.Fingerprint()
 	}
 	return key
@@ -124,7 +124,7 @@ func (c *SharedChunk) needDictionary(src io.ReaderAt) (*dictionary, error) {
 		case err == nil || err == io.EOF: //nolint:errorlint // a wrapped EOF is a failed read
 			d, err = newDictionary(c, &pages.Page{})
 		}
-		if err == nil && d.entries == nil {
+		if err == nil && d.isInPage() {
 			d.reader = r // whose page the entries are in
 		} else {
 			dictionaryReaders.put(r)
@@ -138,7 +138,7 @@ func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (*dictio
 		return nil, err
 	}
 	d, err := newDictionary(c, page)
-	if err == nil && d.entries == nil && mayKeepPages(c.Mem) {
+	if err == nil && d.isInPage() && mayKeepPages(c.Mem) {
 		r.Detach()
 		closeUp(d.text, d.spans)
 		d.isClosedUp = true

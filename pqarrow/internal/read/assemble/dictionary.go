@@ -23,7 +23,7 @@ import (
 // A dictionary is a chunk's dictionary page, converted and checked once, so
 // that its entries need only be copied.
 type dictionary struct {
-	entries arrow.ArrayData // nil if they are left in their page
+	entries arrow.ArrayData // nil if they are left as their page has them
 	count   int             // that the pages' indices count in
 	bytes   int64
 	// refusals is nil unless some of the page's entries are left out.
@@ -35,6 +35,7 @@ type dictionary struct {
 	longest  int
 	findOnce sync.Once
 	reader   *pages.Reader // that holds text, if that is the page
+	scratch  []byte        // that holds spans, and text if that is a copy of the page
 	// isClosedUp says that the entries are back to back in text, which arrays may keep.
 	isClosedUp bool
 }
@@ -44,26 +45,29 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 		return nil, fault.Unsupported("a dictionary in the encoding %s is not supported", page.Encoding)
 	}
 	d := &dictionary{count: page.NumValues, bytes: int64(len(page.Values))}
-	leaf, mem := *c.Column.Leaf(), c.Mem
+	leaf, mem := c.Column.Leaf(), c.Mem
 	bytesType, isBytes := leaf.Layout.(arrow.BinaryDataType)
 	switch _, isView := leaf.Layout.(arrow.BinaryViewDataType); {
 	case c.Cache != nil:
 		mem = recycle.Heap{}
 	case c.Column.Indexed || isView: // the entries are part of the output
-	case isBytes && len(page.Values) > hugePage && holdsPlain(leaf.Source, page.Values, page.NumValues):
-		if err := d.leaveInPage(page.Values, bytesType.IsUtf8()); err != nil {
+	case isBytes && holdsPlain(leaf.Source, page.Values, page.NumValues):
+		if err := d.leaveAsPlain(page.Values, bytesType.IsUtf8()); err != nil {
 			return nil, err
 		}
 		return d, nil
 	default:
 		mem = recycle.Scratch
 	}
-	leaf.Layout = c.Column.dictionaryLayout()
-	d.entries, err = decodePlain(mem, &leaf, page.Values, page.NumValues, nil)
+	if layout := c.Column.dictionaryLayout(); layout != leaf.Layout {
+		leaf = new(*leaf)
+		leaf.Layout = layout
+	}
+	d.entries, err = decodePlain(mem, leaf, page.Values, page.NumValues, nil)
 	if errors.Is(err, fault.ErrUnsupported) && mayLeaveOut(c.Column.Leaf()) {
 		var others []byte
-		d.refusals, others = findRefusals(&leaf, page.Values, page.NumValues)
-		d.entries, err = decodePlain(mem, &leaf, others, len(others)/leaf.Source.Width(), nil)
+		d.refusals, others = findRefusals(leaf, page.Values, page.NumValues)
+		d.entries, err = decodePlain(mem, leaf, others, len(others)/leaf.Source.Width(), nil)
 	}
 	if err != nil {
 		return nil, err
@@ -76,20 +80,32 @@ func newDictionary(c *SharedChunk, page *pages.Page) (_ *dictionary, err error) 
 	return d, nil
 }
 
-func (d *dictionary) leaveInPage(plain []byte, isText bool) error {
+// leaveAsPlain finds byte arrays in a copy of their page, or in the page if it is huge.
+func (d *dictionary) leaveAsPlain(plain []byte, isText bool) error {
+	spanBytes, size := d.count*spanWidth, len(plain)
+	if size > hugePage {
+		d.scratch, d.text = recycle.Scratch.Allocate(spanBytes), plain
+	} else {
+		d.scratch = recycle.Scratch.Allocate(spanBytes + size + vector.Slack)
+		d.text = d.scratch[spanBytes:]
+		copy(d.text, plain)
+	}
+	d.spans, d.bytes = cast.Slice[vector.Span](d.scratch[:spanBytes]), int64(size+spanBytes)
 	decoder, err := encoding.NewBytesDecoder(format.Plain)
 	if err == nil {
 		err = decoder.Reset(plain)
 	}
 	if err == nil {
-		d.spans = make([]vector.Span, d.count)
-		d.text, err = decoder.Decode(d.spans)
+		_, err = decoder.Decode(d.spans)
 	}
 	if err == nil && isText {
-		err = checkTextInPlace(d.text, d.spans)
+		err = checkTextInPlace(plain, d.spans)
 	}
 	return err
 }
+
+// isInPage reports whether the entries are in the page that was loaded.
+func (d *dictionary) isInPage() bool { return d.entries == nil && len(d.scratch) == d.count*spanWidth }
 
 // findSpans sets text, spans and longest.
 func (d *dictionary) findSpans() {
@@ -138,9 +154,11 @@ func (d *dictionary) copyTo(mem memory.Allocator) (_ *dictionary, err error) {
 func (d *dictionary) release() {
 	if d.entries != nil {
 		d.entries.Release()
-	} else {
+	}
+	if d.reader != nil {
 		dictionaryReaders.put(d.reader)
 	}
+	recycle.Scratch.Free(d.scratch)
 }
 
 // decodePlain makes an array of n slots from PLAIN values, which it borrows.

@@ -40,8 +40,8 @@ type progress struct {
 // output is the leaf's array so far.
 type output struct {
 	slots    int
-	values   *memory.Buffer // fixed-width values, bits, offsets, views or indices
-	data     *memory.Buffer
+	values   *memory.Buffer   // fixed-width values, bits, offsets, views or indices
+	data     *memory.Buffer   // the bytes that offsets count in, or nil
 	borrowed []*memory.Buffer // what views point into
 	held     int              // bytes in borrowed
 	spill    *draft           // an indexed column's values from plain pages
@@ -62,14 +62,13 @@ var drafts = sync.Pool{New: func() any { return new(draft) }}
 func newDraft(mem memory.Allocator, rows, budget int) *draft {
 	d := drafts.Get().(*draft)
 	d.progress = progress{mem: mem, wanted: rows, budget: budget}
-	d.output = output{values: memory.NewResizableBuffer(mem), data: memory.NewResizableBuffer(mem)}
+	d.output = output{values: memory.NewResizableBuffer(mem)}
 	d.layers = d.layers[:0]
 	return d
 }
 
 func (d *draft) release() {
-	d.values.Release()
-	d.data.Release()
+	release(d.values, d.data)
 	memory.ReleaseBuffers(d.borrowed)
 	if d.spill != nil {
 		d.spill.release()
@@ -80,7 +79,7 @@ func (d *draft) release() {
 
 // size returns about how many bytes the piece has.
 func (d *draft) size() int {
-	size := d.values.Len() + d.data.Len() + d.held
+	size := d.values.Len() + len(bytesOf(d.data)) + d.held
 	for i := range d.layers {
 		size += len(d.layers[i].valid) + 4*len(d.layers[i].offsets)
 	}
@@ -150,7 +149,7 @@ func (d *draft) finishLeaf(v values, valid []byte) (arrow.ArrayData, error) {
 
 // trim replaces a buffer whose forecast was far too high.
 func (d *draft) trim(b *memory.Buffer) *memory.Buffer {
-	if b.Cap() <= b.Len()+b.Len()/2+windowSize {
+	if b == nil || b.Cap() <= b.Len()+b.Len()/2+windowSize {
 		return b
 	}
 	defer b.Release()

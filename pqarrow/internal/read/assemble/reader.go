@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"io"
+	"sync"
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/bitmap"
@@ -39,9 +40,12 @@ type PieceBytes struct {
 	Hard int
 }
 
+var readers = sync.Pool{New: func() any { return new(Reader) }}
+
 // NewReader returns a reader of the selected rows of a chunk.
 func NewReader(chunk *SharedChunk, src io.ReaderAt, selection rows.Selection) *Reader {
-	r := &Reader{walker: newWalker(chunk, src), wanted: selection.Cursor(), maxRep: chunk.Leaf.MaxRep, maxDef: chunk.Leaf.MaxDef}
+	r := readers.Get().(*Reader)
+	*r = Reader{walker: newWalker(chunk, src), wanted: selection.Cursor(), maxRep: chunk.Leaf.MaxRep, maxDef: chunk.Leaf.MaxDef}
 	if chunk.Column.Indexed {
 		r.values = &indexedValues{chunk: chunk, src: src}
 	} else {
@@ -62,12 +66,14 @@ func (r *Reader) KeepOn(s *Shelf) { r.onto = s }
 // TakeFrom has the reader use the pages that are on a shelf, which may be nil.
 func (r *Reader) TakeFrom(s *Shelf) { r.from = s }
 
-// Close gives up the reader's buffers. It must be called once.
+// Close gives up the reader and its buffers. It must be called once.
 func (r *Reader) Close() {
 	pageReaders.put(r.pages)
 	if r.ahead != nil {
 		levelWindows.Put(r.ahead)
 	}
+	*r = Reader{}
+	readers.Put(r)
 }
 
 // HeldBytes returns the size of the reader's page, as stored and decompressed, and of

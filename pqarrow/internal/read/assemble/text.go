@@ -1,6 +1,7 @@
 package assemble
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/chevron/chevron/internal/fault"
@@ -23,13 +24,17 @@ func isText(data []byte, spans []vector.Span) bool {
 	return vector.ValidUTF8(data)
 }
 
-// checkTextInPlace checks values in their page, at one go if all that they reach over
-// is ASCII, lengths included.
+// checkTextInPlace checks values in their page, at one go if all that they reach over is
+// UTF-8. Lengths under 128 are.
 func checkTextInPlace(src []byte, spans []vector.Span) error {
 	if len(spans) == 0 {
 		return nil
 	}
-	if last := spans[len(spans)-1]; vector.IsASCII(src[spans[0].Start : last.Start+last.Len]) {
+	last := spans[len(spans)-1]
+	src = src[:last.Start+last.Len]
+	isInside := func(at uint32) bool { return int(at) < len(src) && !utf8.RuneStart(src[at]) }
+	cutsCharacter := func(span vector.Span) bool { return isInside(span.Start) || isInside(span.Start+span.Len) }
+	if all := src[spans[0].Start:]; vector.IsASCII(all) || vector.ValidUTF8(all) && !slices.ContainsFunc(spans, cutsCharacter) {
 		return nil
 	}
 	return checkEachText(src, spans)
