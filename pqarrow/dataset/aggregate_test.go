@@ -64,6 +64,9 @@ func TestAggregatesAreGroupedByPartitions(t *testing.T) {
 		batch, err := d.AggregateBy(t.Context(), &read{Filter: where(c.filter)}, strings.Fields(c.keys), asking(t, "count(*) max(v)")...)
 		check(t, err)
 		same(t, c.want, printRows(batch))
+		s, err := d.AggregateSchema(t.Context(), &read{Filter: where(c.filter)}, strings.Fields(c.keys), asking(t, "count(*) max(v)")...)
+		check(t, err)
+		same(t, batch.Schema().String(), s.String())
 	}
 	_, err := d.AggregateBy(t.Context(), nil, []string{"v"}, pqarrow.Aggregate{})
 	failsWith(t, err, `"v"`, "partition")

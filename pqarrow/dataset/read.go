@@ -74,6 +74,16 @@ func (d *Dataset) AggregateBy(ctx context.Context, opts *pqarrow.ReadOptions, ke
 	return a.Groups(ctx)
 }
 
+// AggregateSchema returns the schema of the batch that [Dataset.AggregateBy] would return.
+// It reads only footers.
+func (d *Dataset) AggregateSchema(ctx context.Context, opts *pqarrow.ReadOptions, keys []string, aggregates ...pqarrow.Aggregate) (*arrow.Schema, error) {
+	a, err := engine.Aggregation(ctx, d.table, opts, keys, aggregates)
+	if err != nil {
+		return nil, err
+	}
+	return a.GroupSchema()
+}
+
 // An Explanation says what a read would do. It belongs to the caller.
 type Explanation struct {
 	// Explanation sums up the files that are kept. Its RowGroups are theirs, file

@@ -6,7 +6,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
 	"github.com/chevron/chevron/pqarrow/internal/budget"
@@ -15,14 +14,18 @@ import (
 // A plan is a query with its files found. It must be closed.
 type plan struct {
 	*dataset.Dataset
-	query   query
-	read    *pqarrow.ReadOptions
-	account *budget.Account // for what the call holds besides its read
+	query      query
+	read       *pqarrow.ReadOptions
+	aggregates []pqarrow.Aggregate
+	account    *budget.Account // for what the call holds besides its read
 }
 
 func (s *service) plan(ctx context.Context, t ticket) (_ *plan, err error) {
 	p := &plan{query: t.query}
 	p.read, err = s.readOptions(&p.query)
+	if err == nil {
+		p.aggregates, err = p.query.parseAggregates()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +55,7 @@ func (p *plan) rows(ctx context.Context) (array.RecordReader, error) {
 	if !p.query.isAggregate() {
 		return p.NewReader(ctx, p.read)
 	}
-	answers, err := p.aggregate(ctx, *p.read)
+	answers, err := p.AggregateBy(ctx, p.read, p.query.GroupBy, p.aggregates...)
 	if err != nil {
 		return nil, err
 	}
@@ -64,28 +67,7 @@ func (p *plan) resultSchema(ctx context.Context) (*arrow.Schema, error) {
 	if !p.query.isAggregate() {
 		return p.Schema(ctx, p.read)
 	}
-	oneRow := *p.read
-	oneRow.Limit = 1 // which gives the same types as all
-	answers, err := p.aggregate(ctx, oneRow)
-	if err != nil {
-		return nil, err
-	}
-	defer answers.Release()
-	return answers.Schema(), nil
-}
-
-func (p *plan) aggregate(ctx context.Context, read pqarrow.ReadOptions) (_ arrow.RecordBatch, err error) {
-	const mostAggregates = 4096
-	if len(p.query.Aggregates)+len(p.query.GroupBy) > mostAggregates {
-		return nil, fault.Limit("a query can have at most %d aggregates and keys", mostAggregates)
-	}
-	aggregates := make([]pqarrow.Aggregate, len(p.query.Aggregates))
-	for i, text := range p.query.Aggregates {
-		if aggregates[i], err = pqarrow.ParseAggregate(text); err != nil {
-			return nil, err
-		}
-	}
-	return p.AggregateBy(ctx, &read, p.query.GroupBy, aggregates...)
+	return p.AggregateSchema(ctx, p.read, p.query.GroupBy, p.aggregates...)
 }
 
 // numRows returns how many rows the result has, or -1 if only a read would tell.

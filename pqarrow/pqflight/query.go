@@ -73,6 +73,7 @@ func (q *query) isAggregate() bool { return q.Aggregates != nil || q.GroupBy != 
 func (q *query) isWindow() bool { return q.Offset != 0 || q.Limit != nil }
 
 func (q *query) check() error {
+	const mostAggregates = 4096
 	_, isMode := dictionaryModes[q.Dictionaries]
 	switch {
 	case !isMode && q.Dictionaries != "":
@@ -83,8 +84,18 @@ func (q *query) check() error {
 		return errors.New(`"aggregates" needs at least one, such as "count(*)"`)
 	case q.isAggregate() && (q.isWindow() || q.Columns != nil || q.RowIndex != ""):
 		return errors.New(`"aggregates" cannot go with "columns", "row_index", "offset" or "limit"`)
+	case len(q.Aggregates)+len(q.GroupBy) > mostAggregates:
+		return fault.Limit("a query can have at most %d aggregates and keys", mostAggregates)
 	}
 	return checkName(q.name())
+}
+
+func (q *query) parseAggregates() (aggregates []pqarrow.Aggregate, err error) {
+	aggregates = make([]pqarrow.Aggregate, len(q.Aggregates))
+	for i := 0; i < len(aggregates) && err == nil; i++ {
+		aggregates[i], err = pqarrow.ParseAggregate(q.Aggregates[i])
+	}
+	return aggregates, err
 }
 
 var dictionaryModes = map[string]pqarrow.DictionaryMode{"strings": pqarrow.KeepStrings, "all": pqarrow.KeepAll, "declared": pqarrow.Declared}

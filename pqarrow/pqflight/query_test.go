@@ -13,6 +13,7 @@ import (
 
 	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow/pqflight"
+	"github.com/chevron/chevron/pqarrow/pqstruct"
 )
 
 func TestQueriesWindowNumberAndAggregate(t *testing.T) {
@@ -107,4 +108,22 @@ func TestAHandshakeTradesThePasswordForTheToken(t *testing.T) {
 	}
 	_, err := serve(t, t.TempDir(), pqflight.Options{Token: "sesame"}).AuthenticateBasicToken(t.Context(), "sesame", "wrong")
 	wantCode(t, err, codes.Unauthenticated, "password")
+}
+
+func TestAStreamReadsAsStructs(t *testing.T) {
+	type trip struct {
+		ID   int64  `parquet:"id"`
+		City string `parquet:"city"`
+	}
+	stream, err := serve(t, sampleDir(t), pqflight.Options{}).DoGet(t.Context(), &flight.Ticket{Ticket: []byte(`{"path": "trips.parquet"}`)})
+	check(t, err)
+	batches, err := flight.NewRecordReader(stream)
+	check(t, err)
+	defer batches.Release()
+	var got [][]any
+	for row, err := range pqstruct.Rows[trip](t.Context(), batches) {
+		check(t, err)
+		got = append(got, []any{row.ID, row.City})
+	}
+	sameRows(t, arrowtest.Rows(trips(0, 1000)), got)
 }

@@ -120,14 +120,6 @@ func (p *predicate) settle(constant func(column int) (hive.Value, bool)) (*eval.
 	return p.Settle(outcomes), nil
 }
 
-// valueOf returns the value that a file's name gives a top field, if it gives one.
-func (q *Query) valueOf(f *fragment, field *schema.Node) (value hive.Value, ok bool) {
-	if value, ok = f.Values[field.Field.Name]; !ok {
-		return value, false
-	}
-	return value, slices.ContainsFunc(q.keys, func(key hive.Key) bool { return key.Name == field.Field.Name })
-}
-
 // passingPartitions returns the fragments whose partitions may pass the filter. It opens
 // nothing, and needs to know no other column.
 func (q *Query) passingPartitions(ctx context.Context) (kept []*fragment, _ error) {
@@ -151,7 +143,10 @@ func (q *Query) passingPartitions(ctx context.Context) (kept []*fragment, _ erro
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		left, err := p.settle(func(column int) (hive.Value, bool) { return q.valueOf(f, p.columns[column]) })
+		left, err := p.settle(func(column int) (value hive.Value, ok bool) {
+			value, ok = f.Values[p.columns[column].Field.Name]
+			return value, ok
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -18,26 +18,33 @@ type keyGroup struct {
 	files  []*fileTallies
 }
 
-// Groups returns the keys and then the answers, with a row for each combination of keys
-// that has rows, in the order of the files.
+// GroupSchema returns that of [Aggregation.Groups]: the keys, and then the answers.
+func (a *Aggregation) GroupSchema() (*arrow.Schema, error) {
+	fields, err := a.keyFields()
+	if err != nil {
+		return nil, err
+	}
+	nothing, _ := a.merge(nil) // no file, so no value to parse
+	for i, aggregate := range a.aggregates {
+		fields = append(fields, arrow.Field{Name: aggregate.Name, Type: nothing[i].Value.DataType(), Nullable: aggregate.Func != Count})
+	}
+	return arrow.NewSchema(fields, nil), nil
+}
+
+// Groups returns a row for each combination of keys that has rows, in the order of the files.
 func (a *Aggregation) Groups(ctx context.Context) (arrow.RecordBatch, error) {
-	keys, err := a.keyFields()
+	s, err := a.GroupSchema()
 	if err == nil {
 		err = a.run(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	groups, err := a.group(keys)
+	groups, err := a.group(s.Fields()[:len(a.keys)])
 	if err != nil {
 		return nil, err
 	}
-	nothing, _ := a.merge(nil) // no file, so no value to parse
-	fields := slices.Clip(keys)
-	for i, aggregate := range a.aggregates {
-		fields = append(fields, arrow.Field{Name: aggregate.Name, Type: nothing[i].Value.DataType(), Nullable: aggregate.Func != Count})
-	}
-	return a.tabulate(fields, groups)
+	return a.tabulate(s, groups)
 }
 
 func (a *Aggregation) keyFields() (fields []arrow.Field, _ error) {
@@ -91,7 +98,7 @@ func (f *fragment) keyValue(key arrow.Field) (arrow.ArrayData, error) {
 	return value.Parse(key.Type)
 }
 
-func (a *Aggregation) tabulate(fields []arrow.Field, groups []*keyGroup) (_ arrow.RecordBatch, err error) {
+func (a *Aggregation) tabulate(s *arrow.Schema, groups []*keyGroup) (_ arrow.RecordBatch, err error) {
 	for _, g := range groups {
 		answers, err := a.merge(g.files)
 		if err != nil {
@@ -101,8 +108,8 @@ func (a *Aggregation) tabulate(fields []arrow.Field, groups []*keyGroup) (_ arro
 			g.values = append(g.values, answer.Value)
 		}
 	}
-	columns := make([]arrow.Array, len(fields))
-	for i, field := range fields {
+	columns := make([]arrow.Array, s.NumFields())
+	for i, field := range s.Fields() {
 		cells := []arrow.Array{array.MakeFromData(arrays.Nulls(heap, field.Type, 0))}
 		for _, g := range groups {
 			cells = append(cells, g.values[i])
@@ -111,5 +118,5 @@ func (a *Aggregation) tabulate(fields []arrow.Field, groups []*keyGroup) (_ arro
 			return nil, err
 		}
 	}
-	return array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, int64(len(groups))), nil
+	return array.NewRecordBatch(s, columns, int64(len(groups))), nil
 }

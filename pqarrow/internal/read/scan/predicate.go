@@ -35,11 +35,8 @@ func (s *Scan) offer(p *part, enough int64) error {
 	if err != nil {
 		return err
 	}
-	sizes := s.measure(&Projection{MostRows: testedRows}, chunks)
-	bytes := sizes.workingSet(total, len(chunks), false)
-	s.account.Charge(bytes)
-	defer s.account.Charge(-bytes)
-	defer p.file.Input.announce(p.rangesOf(chunks, nil, offered)).Release()
+	_, end := s.beginTesting(p, chunks, offered)
+	defer end()
 
 	columns := make([]*testedColumn, len(chunks))
 	for i, chunk := range chunks {

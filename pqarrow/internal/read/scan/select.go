@@ -43,12 +43,8 @@ func (s *Scan) filter(p *part, enough int64) error {
 	if err != nil {
 		return err
 	}
-	sizes := s.measure(&Projection{MostRows: testedRows}, chunks)
-	bytes := sizes.workingSet(tested.Count(), len(chunks), false)
-	s.account.Charge(bytes)
-	defer s.account.Charge(-bytes)
-	defer f.Input.announce(p.rangesOf(chunks, nil, tested)).Release()
-
+	sizes, end := s.beginTesting(p, chunks, tested)
+	defer end()
 	t := s.newTester(p, &sizes, tested, enough)
 	defer t.close()
 	var done int64 // of the tested rows
@@ -65,6 +61,18 @@ func (s *Scan) filter(p *part, enough int64) error {
 		shelf.Settle(p.selection, math.MaxInt64)
 	}
 	return nil
+}
+
+// beginTesting charges for reading some rows of chunks side by side, and starts to fetch them.
+func (s *Scan) beginTesting(p *part, chunks []*assemble.SharedChunk, selection rows.Selection) (_ sizes, end func()) {
+	sizes := s.measure(&Projection{MostRows: testedRows}, chunks)
+	bytes := sizes.workingSet(selection.Count(), len(chunks), false)
+	s.account.Charge(bytes)
+	lease := p.file.Input.announce(p.rangesOf(chunks, nil, selection))
+	return sizes, func() {
+		lease.Release()
+		s.account.Charge(-bytes)
+	}
 }
 
 // testedLeaves returns the path to the leaf that is read for each column that the filter tests.
