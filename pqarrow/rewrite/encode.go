@@ -3,7 +3,6 @@ package rewrite
 import (
 	"slices"
 
-	"github.com/chevron/chevron/internal/kernels/bitmap"
 	"github.com/chevron/chevron/pages"
 	"github.com/chevron/chevron/pages/encoding"
 	"github.com/chevron/chevron/pqarrow"
@@ -60,9 +59,9 @@ func (s *source) valueEncoding() format.Encoding {
 // encode adds the kept rows of the source to the chunk, which takes the settings of its first source.
 func (j *job) encode(o *output) error {
 	d := newDecoder(j.ctx, o)
-	t := transcoder{output: o, row: -1}
+	t := transcoder{output: o}
 	err := d.eachPage(func() error {
-		if t.row < 0 {
+		if t.rows == 0 {
 			if err := j.startEncoding(o, d); err != nil {
 				return err
 			}
@@ -92,63 +91,4 @@ func (j *job) startEncoding(o *output, d *decoder) error {
 		o.encoder.Declare(d.dictionary, len(d.entries))
 	}
 	return nil
-}
-
-// A transcoder hands the encoder the levels that are kept, in runs of whole rows.
-type transcoder struct {
-	*output
-	run                 levels
-	roomRows, roomBytes int
-
-	row     int // of the source
-	keeping bool
-}
-
-func (t *transcoder) take(w *levels, _ bool) error {
-	leaf, kept, run, plain := t.source.Leaf, t.source.kept, &t.run, w.plain
-	for i, rep := range w.rep {
-		if rep == 0 {
-			if run.rows == t.roomRows || max(len(run.plain), len(run.def)) >= min(t.roomBytes, windowBytes/16) {
-				if err := t.flush(); err != nil {
-					return err
-				}
-			}
-			t.row++
-			t.keeping = kept == nil || t.row < 8*len(kept) && bitmap.Get(kept, t.row)
-		}
-		def, size := w.def[i], 0
-		if def == leaf.MaxDef {
-			size = valueSize(leaf, plain)
-		}
-		switch {
-		case !t.keeping:
-		case t.nulled == nil:
-			run.add(rep, def, plain[:size])
-		case rep <= t.nulled.MaxRep: // the lists inside a null have no levels
-			run.add(rep, min(def, t.nulled.Parent.MaxDef), nil)
-		}
-		plain = plain[size:]
-	}
-	return nil
-}
-
-func (l *levels) add(rep, def uint8, value []byte) {
-	l.rep, l.def = append(l.rep, rep), append(l.def, def)
-	if rep == 0 {
-		l.rows++
-	}
-	if len(value) > 0 {
-		l.plain, l.values = append(l.plain, value...), l.values+1
-	}
-}
-
-func (t *transcoder) flush() error {
-	run := &t.run
-	if run.rows == 0 {
-		return nil
-	}
-	err := t.encoder.Add(run.piece(t.Leaf))
-	run.rep, run.def, run.plain, run.rows, run.values = run.rep[:0], run.def[:0], run.plain[:0], 0, 0
-	t.roomRows, t.roomBytes = t.encoder.Room()
-	return err
 }
