@@ -104,7 +104,7 @@ func (c *SharedChunk) shareDictionary(load func() (*dictionary, error)) (*dictio
 // offerDictionary decodes the dictionary page at which a reader stands.
 func (c *SharedChunk) offerDictionary(src io.ReaderAt, r *pages.Reader, page *pages.Page) (err error) {
 	const usualPage = 256 << 10
-	if page.Header.UncompressedPageSize > usualPage {
+	if max(page.Header.UncompressedPageSize, page.Header.CompressedPageSize) > usualPage {
 		_, err = c.needDictionary(src)
 		return err
 	}
