@@ -116,12 +116,13 @@ fuzz:
 heavy:
 	go test -tags heavy -p 1 -timeout=2h ./...
 
-# Builds an archive of the command for each platform, in dist/.
+# Builds an archive of the command for each platform, in dist/. The tag leaves out a gRPC
+# transport of Google's SDK that we never use.
 dist:
 	@set -e; for platform in $(PLATFORMS); do \
 		name=chevron-$(VERSION)-$${platform%/*}-$${platform#*/}; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} \
-			go build -trimpath -ldflags "-s -w -X main.version=$(VERSION)" -o dist/$$name/ ./cmd/chevron; \
+			go build -trimpath -tags disable_grpc_modules -ldflags "-s -w -X main.version=$(VERSION)" -o dist/$$name/ ./cmd/chevron; \
 		cp LICENSE README.md dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \

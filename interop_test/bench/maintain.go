@@ -27,7 +27,9 @@ func (s *suite) rewrite() error {
 	}{
 		{"join two files", 2, "", ""},
 		{"join twenty", 20, "", ""},
-		{"drop a column", 1, "--exclude comment", "--drop comment"},
+		{"drop the largest column", 1, "--exclude comment", "--drop comment"},
+		{"drop it (convert only copies)", 1, "", "--drop comment"},
+		{"drop another", 1, "--exclude part", "--drop part"},
 		{"rename one (convert only copies)", 1, "", "--rename part=item"},
 		{"another codec", 1, "--codec zstd", "--codec zstd"},
 		{"add a bloom filter", 1, "--bloom part", "--bloom part"},

@@ -35,24 +35,35 @@ func Interleave(dst, src []byte, stride, width int) {
 	}
 }
 
-// interleaveFour takes four values at a time from four streams, and returns how many it did.
-// It transposes their bytes in two words: first single bytes change places, then pairs.
+// interleaveFour takes eight values at a time from four streams, and returns how many it did.
+// It transposes their bytes in words: first single bytes change places, then pairs.
 func interleaveFour(dst, a, b, c, d []byte, width int) (done int) {
 	const evenBytes, evenPairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
-	le := binary.LittleEndian
-	for ; done <= len(a)-4; done += 4 {
-		ac := uint64(le.Uint32(a[done:done+4])) | uint64(le.Uint32(c[done:done+4]))<<32
-		bd := uint64(le.Uint32(b[done:done+4])) | uint64(le.Uint32(d[done:done+4]))<<32
-		even, odd := ac&evenBytes|bd&evenBytes<<8, ac>>8&evenBytes|bd&^evenBytes
-		first, third := even&evenPairs, even>>16&evenPairs
-		second, fourth := odd&evenPairs, odd>>16&evenPairs
-		out := dst[done*width:][:3*width+4]
-		le.PutUint32(out, uint32(first|first>>16))
-		le.PutUint32(out[width:], uint32(second|second>>16))
-		le.PutUint32(out[2*width:], uint32(third|third>>16))
-		le.PutUint32(out[3*width:], uint32(fourth|fourth>>16))
+	le, n := binary.LittleEndian, len(a)
+	b, c, d = b[:n:n], c[:n:n], d[:n:n]
+	for at := 0; done+8 <= n; done, at = done+8, at+8*width {
+		v0, v1 := swapParts(le.Uint64(a[done:done+8]), le.Uint64(b[done:done+8]), 8, evenBytes)
+		v2, v3 := swapParts(le.Uint64(c[done:done+8]), le.Uint64(d[done:done+8]), 8, evenBytes)
+		v0, v2 = swapParts(v0, v2, 16, evenPairs)
+		v1, v3 = swapParts(v1, v3, 16, evenPairs)
+		// Word i now has values i and i+4.
+		putHalves(dst, at, 4*width, v0)
+		putHalves(dst, at+width, 4*width, v1)
+		putHalves(dst, at+2*width, 4*width, v2)
+		putHalves(dst, at+3*width, 4*width, v3)
 	}
 	return done
+}
+
+// swapParts exchanges the odd parts of x with the even parts of y.
+func swapParts(x, y uint64, bits uint, even uint64) (_, _ uint64) {
+	differ := (x>>bits ^ y) & even
+	return x ^ differ<<bits, y ^ differ
+}
+
+func putHalves(dst []byte, at, apart int, word uint64) {
+	binary.LittleEndian.PutUint32(dst[at:at+4:at+4], uint32(word))
+	binary.LittleEndian.PutUint32(dst[at+apart:at+apart+4:at+apart+4], uint32(word>>32))
 }
 
 // Deinterleave splits the values of src into width streams, back to back in dst.
