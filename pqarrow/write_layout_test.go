@@ -2,6 +2,7 @@ package pqarrow_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -165,4 +166,32 @@ func TestFilesWithoutRowsOrColumns(t *testing.T) {
 	expectEqual(t, "no rows", nil, storeBatches(t, nil, batchOfArrays(int64sBy(0, counting))).groupRows())
 	noColumns := array.NewRecordBatch(arrow.NewSchema(nil, nil), nil, 5)
 	expectEqual(t, "no columns", []int64{3, 2}, storeBatches(t, &pqarrow.WriteOptions{RowGroupRows: 3}, noColumns).groupRows())
+}
+
+func TestAHeavyColumnIsWrittenWhileItIsEncoded(t *testing.T) {
+	const rows = 4000
+	text := func(i int) string { return strings.Repeat(fmt.Sprint(max(i, 500)), 400) }
+	good, errFull := batchOfArrays(int64sBy(rows, counting), stringsBy(rows, text)), errors.New("the disk is full")
+	write := func(batch arrow.RecordBatch, threads int, hook func(int) error) ([]byte, error) {
+		sink := &hookedSink{hook: hook}
+		w, err := pqarrow.NewWriter(t.Context(), sink, batch.Schema(), &pqarrow.WriteOptions{RowGroupRows: rows, Codec: codecs.Uncompressed, Threads: threads})
+		succeed(t, err)
+		err = errors.Join(w.Write(batch), w.Close())
+		return sink.Bytes(), err
+	}
+	never := func(int) error { return nil }
+	// A row group that stays open until Close is written only then.
+	want := encoded(t, &pqarrow.WriteOptions{Codec: codecs.Uncompressed}, good)
+	for _, threads := range []int{1, 2, 8} {
+		got, err := write(good, threads, never)
+		succeed(t, err)
+		expectEqual(t, "the same bytes", true, bytes.Equal(want, got))
+		_, err = write(good, threads, func(n int) error { return map[int]error{2: errFull}[n] })
+		expectEqual(t, "the sink's error", true, errors.Is(err, errFull))
+	}
+	got, err := write(batchOfArrays(stringsBy(rows, func(i int) string { return text(i) + map[int]string{rows - 1: "\xff"}[i] })), 1, never)
+	expectError(t, err, "not UTF-8")
+	if len(got) < len(want)/2 {
+		t.Errorf("only %d of about %d bytes were written before the last row was met", len(got), len(want))
+	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/chevron/chevron/pqarrow"
 )
 
-const lookupsPerRun = 200
+const lookupsPerRun = 1000
 
 // timeLookups has both libraries fetch all columns of the same random rows, one at a time,
 // from a file that stays open. Its first column is an int64, whose sums must agree.

@@ -136,6 +136,13 @@ func (c *call) writable() int {
 	}
 }
 
+// isTurnOf reports whether all before a chunk has been written, and the call will end it.
+func (c *call) isTurnOf(g *rowGroup, leaf int) bool {
+	c.queue.Lock()
+	defer c.queue.Unlock()
+	return g.complete && c.groups[c.written] == g && c.chunks == leaf && c.BlockBytes == 0
+}
+
 func (c *call) queueChunks(n int) {
 	g, from := c.groups[c.written], c.chunks
 	c.add(writingChunks, &c.writing, func() (err error) {

@@ -123,7 +123,11 @@ func (e *encoder) seal(w *worker, p *pageBuilder) error {
 	if !w.call.offer(s) {
 		s.try()
 	}
-	return e.collect(w.backlog())
+	err := e.collect(w.backlog())
+	if err == nil && e.indexer == nil { // a dictionary must go first
+		w.writeEarly(e.chunk)
+	}
+	return err
 }
 
 // collect passes sealed pages on to the chunk, and waits until at most so many are left.

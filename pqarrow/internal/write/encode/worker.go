@@ -12,6 +12,7 @@ import (
 // A worker is the scratch memory of one job of a call.
 type worker struct {
 	call     *call
+	group    *rowGroup // nil outside a Writer
 	shredder shred.Shredder
 	entries  shred.Shredder // for a dictionary's entries, while a piece is in use
 
@@ -27,7 +28,7 @@ func newWorker(c *call) *worker {
 }
 
 func (w *worker) release() {
-	w.call = nil
+	w.call, w.group = nil, nil
 	w.shredder.Forget()
 	w.entries.Forget()
 	idleWorkers.Put(w)
@@ -36,6 +37,7 @@ func (w *worker) release() {
 // encode adds a group's new rows to one leaf's chunk.
 func (w *worker) encode(g *rowGroup, leaf int) (err error) {
 	c := w.call.columns[leaf]
+	w.group = g
 	defer func() {
 		if err != nil {
 			err = fault.At(err, "row group %d, column %q", g.ordinal, c.Leaf)
@@ -58,6 +60,16 @@ func (w *worker) encode(g *rowGroup, leaf int) (err error) {
 		return e.finish(w)
 	}
 	return e.collect(0)
+}
+
+// writeEarly hands the sink a chunk's pages so far, if it is waiting for just those. Their
+// memory then serves the next pages, and one heavy column keeps the sink and the threads
+// busy together. A failure sticks, and is reported when the chunk ends.
+func (w *worker) writeEarly(k *chunkBuilder) {
+	const worthwhile = 1 << 20
+	if w.group != nil && k.out.InUse() >= worthwhile && w.call.isTurnOf(w.group, k.column.Leaf.Column) {
+		w.call.account.Wait(func() { _ = w.call.out.WritePages(&k.out) })
+	}
 }
 
 // errOtherJob never reaches a caller, since the other job's error came first.
