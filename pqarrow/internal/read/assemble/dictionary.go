@@ -88,7 +88,7 @@ func (d *dictionary) leaveAsPlain(plain []byte, isText bool) error {
 	} else {
 		d.scratch = recycle.Scratch.Allocate(spanBytes + size + vector.Slack)
 		d.text = d.scratch[spanBytes:]
-		copy(d.text, plain)
+		clear(d.text[copy(d.text, plain):]) // the slack is copied too, into an array's padding
 	}
 	d.spans, d.bytes = cast.Slice[vector.Span](d.scratch[:spanBytes]), int64(size+spanBytes)
 	decoder, err := encoding.NewBytesDecoder(format.Plain)
