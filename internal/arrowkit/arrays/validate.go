@@ -76,7 +76,9 @@ func validateChildren(data arrow.ArrayData, dt arrow.DataType) error {
 		}
 	}
 	if dt.ID() == arrow.MAP {
-		if entries := data.Children()[0]; maskedCount(entries) > 0 || maskedCount(entries.Children()[0]) > 0 {
+		entries := data.Children()[0]
+		// Keys of the null type have nulls, but no bitmap.
+		if keys := entries.Children()[0]; maskedCount(entries) > 0 || maskedCount(keys) > 0 || keys.NullN() > 0 {
 			return errors.New("a map has a null entry or key")
 		}
 	}

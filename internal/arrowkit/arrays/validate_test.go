@@ -25,6 +25,10 @@ func TestValidateNamesTheFault(t *testing.T) {
 	one := []arrow.ArrayData{fromJSON(t, i32, `[1]`)}
 	dictionary := twoRows(&arrow.DictionaryType{IndexType: i32, ValueType: i32}, nil, nil, ints(0, -1))
 	dictionary.SetDictionary(one[0])
+	mapWithKeys := func(keys string, dt arrow.DataType) arrow.ArrayData {
+		mapType, columns := arrow.MapOf(dt, i32), []arrow.ArrayData{fromJSON(t, dt, keys), fromJSON(t, i32, `[1, 2]`)}
+		return twoRows(mapType, []arrow.ArrayData{twoRows(mapType.Elem(), columns, nil)}, nil, ints(0, 1, 2))
+	}
 
 	for want, data := range map[string]arrow.ArrayData{
 		"too few for 2 rows":          twoRows(i32, nil, nil, ints(1)),
@@ -38,6 +42,8 @@ func TestValidateNamesTheFault(t *testing.T) {
 		"child 0 has 1 rows":          twoRows(arrow.StructOf(arrow.Field{Name: "a", Type: i32}), one, nil),
 		"the runs cover 1 of 2":       twoRows(arrow.RunEndEncodedOf(i32, i32), append(one, one...), nil),
 		"4294967295 is past its 1 en": dictionary,
+		"a map has a null entry":      mapWithKeys(`[1, null]`, i32),
+		"a null entry or key":         mapWithKeys(`[null, null]`, arrow.Null),
 	} {
 		if err := arrays.Validate(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", data.DataType(), err, want)

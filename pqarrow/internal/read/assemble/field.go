@@ -82,6 +82,10 @@ func (b *builder) group(node *schema.Node, depth int) (arrow.ArrayData, error) {
 		}
 		children = append(children, child)
 	}
+	// Keys of the null type are null even where they are required.
+	if node.Layout.ID() == arrow.MAP && children[0].Children()[0].NullN() > 0 {
+		return nil, errNullKey()
+	}
 	buffers, nulls := []*memory.Buffer{nil}, 0
 	if node.Optional {
 		buffers[0], nulls = layer.Validity, layer.Nulls
@@ -109,11 +113,13 @@ func (b *builder) check(node, child *schema.Node, shape []Layer) error {
 		key := piece.At(len(shape))
 		defer key.Release()
 		if key.NullN() > 0 {
-			return fault.Unsupported("a map has a null key, which Arrow cannot hold")
+			return errNullKey()
 		}
 	}
 	return nil
 }
+
+func errNullKey() error { return fault.Unsupported("a map has a null key, which Arrow cannot hold") }
 
 func errDisagree(group *schema.Node) error {
 	return fault.Format("the fields of %q disagree on its nulls or its lengths", group.Field.Name)
