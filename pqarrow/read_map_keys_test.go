@@ -2,12 +2,9 @@ package pqarrow_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/testkit/forge"
 	"github.com/chevron/chevron/pqarrow"
@@ -18,8 +15,7 @@ import (
 func mapWithOptionalKeys(t *testing.T, key arrow.DataType, rows string) *pqarrow.File {
 	t.Helper()
 	entry := arrow.StructOf(arrow.Field{Name: "key", Type: key, Nullable: true}, arrow.Field{Name: "value", Type: arrow.PrimitiveTypes.Int32})
-	lists, _, err := array.FromJSON(memory.DefaultAllocator, arrow.ListOfNonNullable(entry), strings.NewReader(rows))
-	succeed(t, err)
+	lists := parsedArray(t, arrow.ListOfNonNullable(entry), rows)
 	f := forge.Parse(t, encoded(t, nil, batchOfArrays(lists)))
 	const list, repeated, element = 1, 2, 3
 	elements := f.Footer.Schema
