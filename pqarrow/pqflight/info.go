@@ -19,14 +19,11 @@ func (s *service) GetSchema(ctx context.Context, descriptor *flight.FlightDescri
 		if err := parseDescriptor(descriptor, &c.query, &c.Path); err != nil {
 			return err
 		}
-		p, err := s.plan(ctx, ticket{query: c.query})
-		if err != nil {
+		return s.inspect(ctx, c.query, func(p *plan) error {
+			schema, err := p.schema(ctx, s.DropUnusedEntries)
+			result = &flight.SchemaResult{Schema: schema}
 			return err
-		}
-		defer p.Close()
-		schema, err := p.schema(ctx, s.DropUnusedEntries)
-		result = &flight.SchemaResult{Schema: schema}
-		return err
+		})
 	})
 	return result, err
 }
@@ -55,22 +52,17 @@ func (p *plan) schema(ctx context.Context, dropUnused bool) ([]byte, error) {
 }
 
 func (s *service) describe(ctx context.Context, descriptor *flight.FlightDescriptor, q query) (*flight.FlightInfo, error) {
-	p, err := s.plan(ctx, ticket{query: q})
-	if err != nil {
-		return nil, err
-	}
-	defer p.Close()
 	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalBytes: unknown}
-	info.Schema, err = p.schema(ctx, s.DropUnusedEntries)
-	if err != nil {
-		return nil, err
-	}
-	info.TotalRecords, err = p.numRows(ctx)
-	if err != nil {
-		return nil, err
-	}
-	info.Endpoint, err = p.endpoints(ctx, s.SplitBytes, messageBytes-proto.Size(info))
-	return info, err
+	return info, s.inspect(ctx, q, func(p *plan) (err error) {
+		if info.Schema, err = p.schema(ctx, s.DropUnusedEntries); err != nil {
+			return err
+		}
+		if info.TotalRecords, err = p.numRows(ctx); err != nil {
+			return err
+		}
+		info.Endpoint, err = p.endpoints(ctx, s.SplitBytes, messageBytes-proto.Size(info))
+		return err
+	})
 }
 
 // endpoints returns one for each split, in so much room: the splits grow until they
@@ -80,7 +72,7 @@ func (p *plan) endpoints(ctx context.Context, splitBytes int64, room int) ([]*fl
 	for _, file := range p.Files() {
 		stored += file.Size
 	}
-	for ; !p.query.isAggregate() && !p.query.isWindow(); splitBytes *= 4 {
+	for ; !p.isAggregate() && !p.isWindow(); splitBytes *= 4 {
 		splits, err := p.Splits(ctx, p.read, splitBytes)
 		if err != nil {
 			return nil, err

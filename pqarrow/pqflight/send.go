@@ -64,20 +64,21 @@ func Send(stream flight.FlightService_DoGetServer, reader array.RecordReader, op
 	}
 	reader = pqarrow.TrimDictionaries(reader, &pqarrow.TrimOptions{Declared: opts.DropUnusedEntries})
 	defer reader.Release()
-	_, err := send(stream, reader, ipcfile.SenderOptions{
+	_, err := send(stream.Send, reader, ipcfile.SenderOptions{
 		MessageBytes: cmp.Or(opts.MessageBytes, messageBytes), Compression: ipcfile.Compression(opts.Compression), Extend: true,
 	})
 	return err
 }
 
-func send(stream flight.FlightService_DoGetServer, reader array.RecordReader, opts ipcfile.SenderOptions) (rows int64, _ error) {
+// send returns the rows of the messages that it has passed on, the last one included if that failed.
+func send(pass func(*flight.FlightData) error, reader array.RecordReader, opts ipcfile.SenderOptions) (rows int64, _ error) {
 	const fieldOverhead = 16 // the tags and lengths in a FlightData
 	opts.MessageBytes = max(opts.MessageBytes-fieldOverhead, 1)
 	var body []byte
 	sender, err := ipcfile.NewSender(reader.Schema(), opts, func(message ipcfile.Message) error {
 		// gRPC marshals a message before Send returns, and blocks while the last one is unread.
-		body = message.AppendBody(body[:0])
-		return stream.Send(&flight.FlightData{DataHeader: message.Header, DataBody: body})
+		body, rows = message.AppendBody(body[:0]), rows+int64(message.Rows)
+		return pass(&flight.FlightData{DataHeader: message.Header, DataBody: body})
 	})
 	if err != nil {
 		return 0, err
@@ -87,7 +88,6 @@ func send(stream flight.FlightService_DoGetServer, reader array.RecordReader, op
 		if err := sender.Send(reader.RecordBatch()); err != nil {
 			return rows, err
 		}
-		rows += reader.RecordBatch().NumRows()
 	}
 	return rows, reader.Err()
 }

@@ -63,7 +63,7 @@ const widestRow = 16 << 20
 // checkRowBytes bounds the nulls that stand in for the columns that a split's schema has
 // and a file lacks. They take memory that no file accounts for.
 func checkRowBytes(split *dataset.Split) error {
-	if split.Schema == "" {
+	if split == nil || split.Schema == "" {
 		return nil
 	}
 	decoded, err := arrowschema.Decode(split.Schema)

@@ -13,7 +13,9 @@ import (
 // borrows from the arrays that it was made of.
 type Message struct {
 	// Header is the flatbuffer, unframed: Flight's data_header.
-	Header  []byte
+	Header []byte
+	// Rows is those of a batch, and 0 in other messages.
+	Rows    int
 	buffers [][]byte
 }
 
@@ -74,9 +76,9 @@ func (b *body) message(rows int, dictionary *shape) Message {
 		fb.PrependInt64Slot(dictionaryID, int64(dictionary.number), 0)
 		fb.PrependUOffsetTSlot(dictionaryBatch, header, 0)
 		fb.PrependBoolSlot(dictionaryIsDelta, b.delta, false)
-		kind, header = flatbuf.DictionaryBatch, fb.EndObject()
+		kind, header, rows = flatbuf.DictionaryBatch, fb.EndObject(), 0
 	}
-	return Message{flatbuf.FinishMessage(fb, kind, header, int64(size)), b.buffers}
+	return Message{flatbuf.FinishMessage(fb, kind, header, int64(size)), rows, b.buffers}
 }
 
 // addStructs adds a vector of structs that have the given number of words each.
