@@ -71,6 +71,10 @@ func (r *Reader) load() error {
 	if err != nil {
 		return err
 	}
+	if r.inflateFirst(body) {
+		r.uses = buffers{inflated: true}
+		return nil
+	}
 	p.Values, err = r.inflate(body[levels:], int(p.Header.UncompressedPageSize)-levels)
 	if err != nil {
 		return err

@@ -46,6 +46,7 @@ type walk struct {
 	page    Page
 	current bool // page is valid
 	loaded  bool
+	needed  int // of the page's levels, or 0 for all
 	uses    buffers
 }
 

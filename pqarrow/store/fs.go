@@ -84,6 +84,8 @@ func newObject(f fs.File) (Object, error) {
 	return object{bytes.NewReader(data), f, info}, err
 }
 
+func (o object) LocalFile() *fetch.LocalFile { return fetch.LocalFileOf(o.ReaderAt) }
+
 func (o object) Size() int64 { return o.info.Size() }
 
 func (o object) Version() string { return fetch.LocalVersion(o.info) }

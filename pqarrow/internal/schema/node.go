@@ -90,10 +90,11 @@ func FieldsOf(nodes []*Node) []arrow.Field {
 
 // Paths returns, for each stored leaf in order, the nodes from its top field down to it.
 func (t *Tree) Paths() [][]*Node {
-	var paths [][]*Node
+	paths, nodes := make([][]*Node, 0, len(t.Fields)), make([]*Node, 0, len(t.Fields))
 	walk(t.Fields, nil, func(path []*Node) {
 		if node := path[len(path)-1]; node.IsLeaf() && !node.Absent || node.Witness != nil {
-			paths = append(paths, FirstLeaf(slices.Clone(path)))
+			nodes = append(nodes, path...)
+			paths = append(paths, FirstLeaf(slices.Clip(nodes[len(nodes)-len(path):])))
 		}
 	})
 	return paths

@@ -134,7 +134,7 @@ func (c *SharedChunk) needDictionary(src io.ReaderAt) (*dictionary, error) {
 }
 
 func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (*dictionary, error) {
-	if err := c.load(r); err != nil {
+	if err := c.load(r, page.NumValues); err != nil {
 		return nil, err
 	}
 	d, err := newDictionary(c, page)
@@ -146,13 +146,14 @@ func (c *SharedChunk) loadDictionary(r *pages.Reader, page *pages.Page) (*dictio
 	return d, placePage(err, page)
 }
 
-func (c *SharedChunk) load(r *pages.Reader) error {
+// load takes how many of the page's levels are needed.
+func (c *SharedChunk) load(r *pages.Reader, levels int) error {
 	if c.Loading != nil {
 		if err := c.Loading(); err != nil {
 			return err
 		}
 	}
-	return r.Load()
+	return r.LoadFirst(levels)
 }
 
 // A large dictionary has a reader of its own for a moment, so that its buffers are

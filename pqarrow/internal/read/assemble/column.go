@@ -16,11 +16,9 @@ type Column struct {
 	Indexed bool
 }
 
-// NewColumn returns the column that gives a leaf in the form of its field.
-func NewColumn(path []*schema.Node) *Column {
-	c := &Column{Path: path}
-	c.Indexed = innermostDictionary(c.Leaf())
-	return c
+// ColumnOf returns the column that gives a leaf in the form of its field.
+func ColumnOf(path []*schema.Node) Column {
+	return Column{Path: path, Indexed: innermostDictionary(path[len(path)-1])}
 }
 
 // innermostDictionary reports whether the pages' own indices can serve a leaf.

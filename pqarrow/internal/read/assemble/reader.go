@@ -17,6 +17,7 @@ import (
 type Reader struct {
 	walker
 	wanted         rows.Cursor
+	end            int64 // of the selection, or 0 if others may follow it
 	maxRep, maxDef uint8
 
 	values   values
@@ -46,6 +47,9 @@ var readers = sync.Pool{New: func() any { return new(Reader) }}
 func NewReader(chunk *SharedChunk, src io.ReaderAt, selection rows.Selection) *Reader {
 	r := readers.Get().(*Reader)
 	*r = Reader{walker: newWalker(chunk, src), wanted: selection.Cursor(), maxRep: chunk.Leaf.MaxRep, maxDef: chunk.Leaf.MaxDef}
+	if len(selection) > 0 {
+		r.end = selection.Last() + 1
+	}
 	if chunk.Column.Indexed {
 		r.values = &indexedValues{chunk: chunk, src: src}
 	} else {
@@ -57,7 +61,7 @@ func NewReader(chunk *SharedChunk, src io.ReaderAt, selection rows.Selection) *R
 	return r
 }
 
-// Want replaces the selection by one of rows that come after all those read.
+// Want gives a reader that was made without a selection one of rows that come after all those read.
 func (r *Reader) Want(selection rows.Selection) { r.wanted = selection.Cursor() }
 
 // KeepOn has the reader put the pages that it loads on a shelf, which may be nil.
@@ -105,7 +109,11 @@ func (r *Reader) Read(n int, budget PieceBytes) (*Piece, error) {
 
 // load starts on the page at which the walker stands.
 func (r *Reader) load() (err error) {
-	if err = r.chunk.load(r.pages); err != nil {
+	levels := int64(r.page.NumValues)
+	if r.end > 0 && r.maxRep == 0 {
+		levels = min(levels, r.end-r.row)
+	}
+	if err = r.chunk.load(r.pages, int(levels)); err != nil {
 		return err
 	}
 	if r.onto != nil {

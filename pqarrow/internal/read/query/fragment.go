@@ -155,9 +155,10 @@ func (q *Query) scanPlan(sizes batchSizes) scan.Plan {
 // Nulls of a fixed size could take more memory than any bytes of the file vouch for.
 func (q *Query) newProjection(f *openFragment, paths [][]*schema.Node) (*scan.Projection, error) {
 	p := &scan.Projection{Columns: make([]*assemble.Column, len(paths)), MostRows: math.MaxInt}
-	var decoded []*schema.Node
+	columns, decoded := make([]assemble.Column, len(paths)), make([]*schema.Node, 0, len(paths))
 	for i, path := range paths {
-		p.Columns[i] = assemble.NewColumn(path)
+		columns[i] = assemble.ColumnOf(path)
+		p.Columns[i] = &columns[i]
 		if i == 0 || path[0] != paths[i-1][0] {
 			decoded = append(decoded, path[0])
 		}

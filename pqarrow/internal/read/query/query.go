@@ -8,27 +8,22 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/chevron/chevron/internal/arrowkit/metadata"
-	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
-	"github.com/chevron/chevron/pqarrow/internal/read/expr"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A Query is a table under one set of options. It is safe for concurrent use.
 type Query struct {
 	Options
-	// Schema is that of the batches.
-	Schema *arrow.Schema
+	*result
 
-	table    *Table
-	matcher  schema.Matcher
-	keys     []hive.Key    // with the types that the files give them
-	all      *schema.Tree  // every column, before the target
-	returned *schema.Tree  // the columns asked for, as asked for
-	offered  *schema.Tree  // the predicate's columns, as it gets them
-	union    *schema.Union // nil unless footers were surveyed
-	own      *File         // whose trees those are, if the table has its own schema
+	table   *Table
+	matcher schema.Matcher
+	keys    []hive.Key    // with the types that the files give them
+	all     *schema.Tree  // every column, before the target
+	offered *schema.Tree  // the predicate's columns, as it gets them
+	union   *schema.Union // nil unless footers were surveyed
+	own     *File         // whose trees those are, if the table has its own schema
 
 	filter    *predicates
 	numRows   int64       // in the table, if the query needs numbers
@@ -39,7 +34,7 @@ type Query struct {
 
 // Query plans a read. It reads only the footers that the schema and the positions need.
 func (t *Table) Query(ctx context.Context, options Options) (*Query, error) {
-	q := &Query{Options: options, table: t, matcher: schema.Matcher{ByID: t.ByFieldID}, keys: t.Keys}
+	q := &Query{Options: options, result: new(result), table: t, matcher: schema.Matcher{ByID: t.ByFieldID}, keys: t.Keys}
 	q.fragments = make([]*fragment, len(t.Members))
 	for i, member := range t.Members {
 		q.fragments[i] = &fragment{Member: member, index: i}
@@ -80,9 +75,15 @@ func (q *Query) findColumns(ctx context.Context) (err error) {
 
 // project checks the columns and the filter against the table, and works out the schema.
 func (q *Query) project(ctx context.Context) (err error) {
-	q.returned = q.all
-	if q.Columns != nil {
+	last := q.table.lastResult.Load()
+	isKnown := q.own != nil && last.isFor(q)
+	switch {
+	case isKnown:
+		q.result = last
+	case q.Columns != nil:
 		q.returned, err = q.all.Project(q.Columns, q.IgnoreCase)
+	default:
+		q.returned = q.all
 	}
 	if err == nil {
 		q.filter, err = q.bindFilter()
@@ -90,44 +91,16 @@ func (q *Query) project(ctx context.Context) (err error) {
 	if err == nil {
 		q.offered, err = q.bindPredicate()
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return errors.Join(err, q.union.Conflict(q.all.Fields))
+	case isKnown:
+		return nil
 	}
 	if err := q.union.Conflict(q.needed()); err != nil {
 		return err
 	}
-	if q.own != nil {
-		q.returned, err = q.own.keepDictionaries(q.own.Input(ctx, nil, q.Counters), q.returned, q.Dictionaries, false)
-	}
-	if err == nil && q.Target != nil {
-		q.returned, err = q.returned.Retarget(q.Target)
-	}
-	if err != nil {
-		return err
-	}
-	fields := schema.FieldsOf(q.returned.Fields)
-	if q.RowIndex != "" {
-		if indexOf(fields, q.RowIndex) >= 0 {
-			return fault.Errorf("%v is %q, but a column has that name", fault.Option("ReadOptions.RowIndex"), q.RowIndex)
-		}
-		fields = append(fields, arrow.Field{Name: q.RowIndex, Type: arrow.PrimitiveTypes.Int64})
-	}
-	q.Schema = metadata.Corrected(arrow.NewSchema(fields, &q.returned.Metadata), q.change())
-	return nil
-}
-
-// change says how the query differs from all of one file, whose metadata it carries.
-func (q *Query) change() metadata.Change {
-	members := q.table.Members
-	// The schema of a split is that of the query that it came from, and so corrected already.
-	imposed := q.table.Schema != nil && members[0].Share == nil
-	partial := slices.ContainsFunc(members, func(m *Member) bool { return m.Share != nil && !m.Share.covers(m.Share.Bytes) }) ||
-		q.Split != nil && (q.own == nil || !q.Split.covers(q.own.Footer.Size()))
-	return metadata.Change{
-		Columns: imposed || len(q.keys) > 0 || q.Columns != nil || q.Target != nil || q.RowIndex != "",
-		Rows:    partial || q.RowGroups != nil || q.Rows != nil || q.Filter != expr.True || q.Predicate != nil || q.Offset > 0 || q.Limit > 0,
-		Merged:  len(members) > 1,
-	}
+	return q.settleResult(ctx)
 }
 
 // needed returns the top fields that the query returns or tests.

@@ -29,6 +29,8 @@ type Table struct {
 	Defaults hive.Values
 	Limits   Limits
 
+	lastResult atomic.Pointer[result] // if the table has its own schema
+
 	mu     sync.Mutex
 	fields []arrow.Field // of the last file surveyed, for the next one to share
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io"
 
+	"github.com/chevron/chevron/internal/fetch"
+	"github.com/chevron/chevron/pqarrow/internal/read/assemble"
 	"github.com/chevron/chevron/pqarrow/internal/recycle"
 )
 
@@ -17,6 +19,11 @@ type block struct {
 	offset int64
 	data   []byte
 	err    error // of reading data
+
+	// A lookup reads one short page of each column. Asking once whether the file has changed
+	// then serves for all of them, but not for dictionaries, which other jobs go on to use.
+	firstPage int64            // of the present chunk, if its check can wait; or else 0
+	unchecked *fetch.LocalFile // that has been read without it
 }
 
 // cover reads the first stream's chunk if that is small, with those that follow on it.
@@ -55,11 +62,31 @@ func (b *block) holds(offset, length int64) bool {
 func (b *block) ReadAt(p []byte, offset int64) (int, error) {
 	switch {
 	case !b.holds(offset, int64(len(p))):
-		return b.input.ReadAt(p, offset)
+		in := *b.input
+		if local := fetch.LocalFileOf(in.File); local != nil && b.firstPage > 0 && offset >= b.firstPage {
+			in.File, b.unchecked = local.Unchecked, local
+		}
+		return in.ReadAt(p, offset)
 	case b.err != nil:
 		return 0, b.err
 	}
 	return copy(p, b.data[offset-b.offset:]), nil
+}
+
+// turnTo says which chunk is read next.
+func (b *block) turnTo(chunk *assemble.SharedChunk) {
+	b.firstPage = 0
+	if len(chunk.Locations) > 0 {
+		b.firstPage = chunk.Locations[0].Offset
+	}
+}
+
+// check fails if the file changed before the reads that were not checked.
+func (b *block) check() (err error) {
+	if b.unchecked != nil {
+		err, b.unchecked = b.unchecked.Check(), nil
+	}
+	return err
 }
 
 func (b *block) release() {

@@ -21,7 +21,8 @@ type stream struct {
 	pageBytes int64 // that the reader was last found to hold
 
 	ready []*assemble.Piece
-	err   error // comes after the ready pieces
+	room  [1]*assemble.Piece // for the first of them, as many streams have no more
+	err   error              // comes after the ready pieces
 }
 
 func (t *stream) isOver() bool { return t.err != nil || t.next == t.end }
@@ -43,6 +44,9 @@ func (s *Scan) newTask(p *part, streams []stream) *task {
 				s.decode(p, k, i)
 			}
 		}
+		if err := k.block.check(); err != nil {
+			k.fail(err)
+		}
 	}
 	k.Done = func() { s.deliver(p, k) }
 	if !s.Whole {
@@ -51,12 +55,24 @@ func (s *Scan) newTask(p *part, streams []stream) *task {
 	return k
 }
 
+// fail replaces what the job has made by an error.
+func (k *task) fail(err error) {
+	for i := range k.streams {
+		t := &k.streams[i]
+		if t.piece != nil {
+			t.piece.Release()
+		}
+		t.piece, t.failure = nil, t.chunk.Place(err)
+	}
+}
+
 func (s *Scan) decode(p *part, k *task, i int) {
 	t := &k.streams[i]
 	t.failure = s.ctx.Err()
 	if t.failure != nil {
 		return
 	}
+	k.block.turnTo(t.chunk)
 	if t.reader == nil {
 		k.block.cover(k.streams[i:])
 		selection := p.selection
@@ -84,6 +100,9 @@ func (s *Scan) deliver(p *part, k *task) {
 		}
 		t.err = t.failure
 		if piece := t.piece; piece != nil {
+			if t.ready == nil {
+				t.ready = t.room[:0]
+			}
 			t.piece, t.ready, t.next = nil, append(t.ready, piece), t.next+int64(piece.Rows)
 			bytes += int64(piece.Bytes)
 			t.err = s.CheckTableSize(s.held + bytes)
