@@ -23,20 +23,48 @@ const (
 // Coders are pooled one by one, as a shared one admits only a few callers at a time.
 var (
 	zstdEncoders [maxZstdLevel + 1]sync.Pool // by level
+	zstdMatchers sync.Pool                   // that only look for matches
 	zstdDecoders sync.Pool
 )
 
 func compressZstd(dst, src []byte, level int) (_ []byte, err error) {
-	encoder, ok := zstdEncoders[level].Get().(*zstd.Encoder)
+	pool, isEven := &zstdEncoders[level], level == 0 && hasEvenBytes(src)
+	if isEven {
+		pool = &zstdMatchers
+	}
+	encoder, ok := pool.Get().(*zstd.Encoder)
 	if !ok {
 		encoder, err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(level)), zstd.WithEncoderConcurrency(1),
-			zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(true))
+			zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true), zstd.WithAllLitEntropyCompression(!isEven), zstd.WithNoEntropyCompression(isEven))
 		if err != nil {
 			return dst, err
 		}
 	}
-	defer zstdEncoders[level].Put(encoder)
+	defer pool.Put(encoder)
 	return encoder.EncodeAll(src, dst), nil
+}
+
+// hasEvenBytes reports whether samples of a page use all bytes about alike, as packed indices
+// often do. The encoder would build a Huffman code for those, use it, and throw that away
+// for saving under a sixteenth.
+func hasEvenBytes(src []byte) bool {
+	const samples, sampleBytes, n = 16, 128, 16 * 128
+	// Two bytes that are equal once in so many tries have 7.5 bits each, or more.
+	const tries = 181
+	if len(src) < 2*n {
+		return false
+	}
+	var counts [256]int
+	for i := range samples {
+		for _, b := range src[len(src)/samples*i:][:sampleBytes] {
+			counts[b]++
+		}
+	}
+	equal := 0
+	for _, count := range counts {
+		equal += count * (count - 1)
+	}
+	return equal < n*(n-1)/tries
 }
 
 func decompressZstd(dst, src []byte, size int) (_ []byte, err error) {

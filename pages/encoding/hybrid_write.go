@@ -70,7 +70,11 @@ func (c *cutter) findRun(from int) int {
 func (c *cutter) runEnd(from int) int {
 	for bit, end := from*c.width, (c.n-1)*c.width; bit < end; bit += wordBits {
 		if changes := (c.word(bit) ^ c.word(bit+c.width)) << (64 - wordBits); changes != 0 {
-			return min((bit+bits.TrailingZeros64(changes)-(64-wordBits))/c.width+1, c.n)
+			at := bit + bits.TrailingZeros64(changes) - (64 - wordBits)
+			if c.width > 1 { // a division is slow, and most levels need none
+				at /= c.width
+			}
+			return min(at+1, c.n)
 		}
 	}
 	return c.n

@@ -211,3 +211,18 @@ func skipASCIIAVX2(b []byte) (end int)
 //
 //go:noescape
 func skipToPairAVX2(heads, tails []byte, head, tail uint64) (at int, found uint64)
+
+// findWords32AVX2 stops at a value that is no key.
+//
+//go:noescape
+func findWords32AVX2(dst []uint32, values, keys []byte, entries []uint32, multiplier, shift uint64) (found int)
+
+// findWords64AVX2 stops at a value that is no key.
+//
+//go:noescape
+func findWords64AVX2(dst []uint32, values, keys []byte, entries []uint32, multiplier, shift uint64) (found int)
+
+// findBytesAVX2 stops at a value that is no key, is long, or is near the end of src.
+//
+//go:noescape
+func findBytesAVX2(dst []uint32, src, spans, keys []byte, entries []uint32, multiplier, shift uint64) (found int)

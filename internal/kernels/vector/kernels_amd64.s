@@ -3147,3 +3147,228 @@ done141:
 	MOVQ BX, found+72(FP)
 	VZEROUPPER
 	RET
+
+// func findWords32AVX2(dst []uint32, values []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
+// Requires: AVX, BMI2
+TEXT ·findWords32AVX2(SB), NOSPLIT, $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ keys_base+48(FP), CX
+	MOVQ entries_base+72(FP), DX
+	MOVQ multiplier+96(FP), BX
+	MOVQ shift+104(FP), SI
+	XORL DI, DI
+	MOVQ values_base+24(FP), R8
+	MOVQ dst_len+8(FP), R9
+	SUBQ $0x00000001, R9
+	CMPQ DI, R9
+	JG   done143
+
+loop142:
+	MOVL  (R8)(DI*4), R10
+	MOVQ  R10, R11
+	IMULQ BX, R11
+	SHRXQ SI, R11, R11
+
+try144:
+	MOVL (DX)(R11*4), R12
+	CMPL R10, (CX)(R12*4)
+	JNE  other145
+	MOVL R12, (AX)(DI*4)
+	ADDQ $0x00000001, DI
+	CMPQ DI, R9
+	JLE  loop142
+
+done143:
+	MOVQ DI, found+112(FP)
+	VZEROUPPER
+	RET
+
+other145:
+	TESTL R12, R12
+	JZ    done143
+	INCQ  R11
+	MOVQ  entries_len+80(FP), R12
+	SUBQ  $0x00000001, R12
+	ANDQ  R12, R11
+	JMP   try144
+
+// func findWords64AVX2(dst []uint32, values []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
+// Requires: AVX, BMI2
+TEXT ·findWords64AVX2(SB), NOSPLIT, $0-120
+	MOVQ dst_base+0(FP), AX
+	MOVQ keys_base+48(FP), CX
+	MOVQ entries_base+72(FP), DX
+	MOVQ multiplier+96(FP), BX
+	MOVQ shift+104(FP), SI
+	XORL DI, DI
+	MOVQ values_base+24(FP), R8
+	MOVQ dst_len+8(FP), R9
+	SUBQ $0x00000001, R9
+	CMPQ DI, R9
+	JG   done147
+
+loop146:
+	MOVQ  (R8)(DI*8), R10
+	MOVQ  R10, R11
+	SHRQ  $0x20, R11
+	XORQ  R10, R11
+	IMULQ BX, R11
+	SHRXQ SI, R11, R11
+
+try148:
+	MOVL (DX)(R11*4), R12
+	CMPQ R10, (CX)(R12*8)
+	JNE  other149
+	MOVL R12, (AX)(DI*4)
+	ADDQ $0x00000001, DI
+	CMPQ DI, R9
+	JLE  loop146
+
+done147:
+	MOVQ DI, found+112(FP)
+	VZEROUPPER
+	RET
+
+other149:
+	TESTL R12, R12
+	JZ    done147
+	INCQ  R11
+	MOVQ  entries_len+80(FP), R12
+	SUBQ  $0x00000001, R12
+	ANDQ  R12, R11
+	JMP   try148
+
+// func findBytesAVX2(dst []uint32, src []byte, spans []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
+// Requires: AVX, BMI2
+TEXT ·findBytesAVX2(SB), NOSPLIT, $8-144
+	MOVQ dst_base+0(FP), AX
+	MOVQ keys_base+72(FP), CX
+	MOVQ entries_base+96(FP), DX
+	MOVQ multiplier+120(FP), BX
+	MOVQ shift+128(FP), SI
+	XORL DI, DI
+	MOVQ src_base+24(FP), R8
+	MOVQ spans_base+48(FP), R9
+	LEAQ keyMasks<>+0(SB), R10
+	MOVQ src_len+32(FP), R11
+	SUBQ $0x00000010, R11
+	MOVQ R11, (SP)
+	MOVQ dst_len+8(FP), R11
+	SUBQ $0x00000001, R11
+	CMPQ DI, R11
+	JG   done151
+
+loop150:
+	MOVL    (R9)(DI*8), R12
+	MOVL    4(R9)(DI*8), R13
+	CMPQ    R12, (SP)
+	JG      done151
+	CMPL    R13, $0x10
+	JAE     done151
+	SHLL    $0x05, R13
+	VMOVDQU (R8)(R12*1), X0
+	VPAND   (R10)(R13*1), X0, X0
+	VPOR    16(R10)(R13*1), X0, X0
+	VPEXTRQ $0x01, X0, R12
+	MOVQ    R12, R13
+	SHRQ    $0x20, R13
+	XORQ    R12, R13
+	IMULQ   BX, R13
+	VMOVQ   X0, R12
+	ADDQ    R12, R13
+	MOVQ    R13, R12
+	SHRQ    $0x20, R12
+	XORQ    R13, R12
+	IMULQ   BX, R12
+	SHRXQ   SI, R12, R12
+
+try152:
+	MOVL   (DX)(R12*4), R13
+	LEAQ   (R13)(R13*1), R14
+	VPXOR  (CX)(R14*8), X0, X1
+	VPTEST X1, X1
+	JNE    other153
+	MOVL   R13, (AX)(DI*4)
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, R11
+	JLE    loop150
+
+done151:
+	MOVQ DI, found+136(FP)
+	VZEROUPPER
+	RET
+
+other153:
+	TESTL R13, R13
+	JZ    done151
+	INCQ  R12
+	MOVQ  entries_len+104(FP), R13
+	SUBQ  $0x00000001, R13
+	ANDQ  R13, R12
+	JMP   try152
+
+DATA keyMasks<>+0(SB)/8, $0x0000000000000000
+DATA keyMasks<>+8(SB)/8, $0x0000000000000000
+DATA keyMasks<>+16(SB)/8, $0x0000000000000000
+DATA keyMasks<>+24(SB)/8, $0x0000000000000000
+DATA keyMasks<>+32(SB)/8, $0x00000000000000ff
+DATA keyMasks<>+40(SB)/8, $0x0000000000000000
+DATA keyMasks<>+48(SB)/8, $0x0000000000000000
+DATA keyMasks<>+56(SB)/8, $0x0100000000000000
+DATA keyMasks<>+64(SB)/8, $0x000000000000ffff
+DATA keyMasks<>+72(SB)/8, $0x0000000000000000
+DATA keyMasks<>+80(SB)/8, $0x0000000000000000
+DATA keyMasks<>+88(SB)/8, $0x0200000000000000
+DATA keyMasks<>+96(SB)/8, $0x0000000000ffffff
+DATA keyMasks<>+104(SB)/8, $0x0000000000000000
+DATA keyMasks<>+112(SB)/8, $0x0000000000000000
+DATA keyMasks<>+120(SB)/8, $0x0300000000000000
+DATA keyMasks<>+128(SB)/8, $0x00000000ffffffff
+DATA keyMasks<>+136(SB)/8, $0x0000000000000000
+DATA keyMasks<>+144(SB)/8, $0x0000000000000000
+DATA keyMasks<>+152(SB)/8, $0x0400000000000000
+DATA keyMasks<>+160(SB)/8, $0x000000ffffffffff
+DATA keyMasks<>+168(SB)/8, $0x0000000000000000
+DATA keyMasks<>+176(SB)/8, $0x0000000000000000
+DATA keyMasks<>+184(SB)/8, $0x0500000000000000
+DATA keyMasks<>+192(SB)/8, $0x0000ffffffffffff
+DATA keyMasks<>+200(SB)/8, $0x0000000000000000
+DATA keyMasks<>+208(SB)/8, $0x0000000000000000
+DATA keyMasks<>+216(SB)/8, $0x0600000000000000
+DATA keyMasks<>+224(SB)/8, $0x00ffffffffffffff
+DATA keyMasks<>+232(SB)/8, $0x0000000000000000
+DATA keyMasks<>+240(SB)/8, $0x0000000000000000
+DATA keyMasks<>+248(SB)/8, $0x0700000000000000
+DATA keyMasks<>+256(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+264(SB)/8, $0x0000000000000000
+DATA keyMasks<>+272(SB)/8, $0x0000000000000000
+DATA keyMasks<>+280(SB)/8, $0x0800000000000000
+DATA keyMasks<>+288(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+296(SB)/8, $0x00000000000000ff
+DATA keyMasks<>+304(SB)/8, $0x0000000000000000
+DATA keyMasks<>+312(SB)/8, $0x0900000000000000
+DATA keyMasks<>+320(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+328(SB)/8, $0x000000000000ffff
+DATA keyMasks<>+336(SB)/8, $0x0000000000000000
+DATA keyMasks<>+344(SB)/8, $0x0a00000000000000
+DATA keyMasks<>+352(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+360(SB)/8, $0x0000000000ffffff
+DATA keyMasks<>+368(SB)/8, $0x0000000000000000
+DATA keyMasks<>+376(SB)/8, $0x0b00000000000000
+DATA keyMasks<>+384(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+392(SB)/8, $0x00000000ffffffff
+DATA keyMasks<>+400(SB)/8, $0x0000000000000000
+DATA keyMasks<>+408(SB)/8, $0x0c00000000000000
+DATA keyMasks<>+416(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+424(SB)/8, $0x000000ffffffffff
+DATA keyMasks<>+432(SB)/8, $0x0000000000000000
+DATA keyMasks<>+440(SB)/8, $0x0d00000000000000
+DATA keyMasks<>+448(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+456(SB)/8, $0x0000ffffffffffff
+DATA keyMasks<>+464(SB)/8, $0x0000000000000000
+DATA keyMasks<>+472(SB)/8, $0x0e00000000000000
+DATA keyMasks<>+480(SB)/8, $0xffffffffffffffff
+DATA keyMasks<>+488(SB)/8, $0x00ffffffffffffff
+DATA keyMasks<>+496(SB)/8, $0x0000000000000000
+DATA keyMasks<>+504(SB)/8, $0x0f00000000000000
+GLOBL keyMasks<>(SB), RODATA|NOPTR, $512

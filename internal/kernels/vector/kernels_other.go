@@ -166,3 +166,15 @@ func skipASCIIAVX2(b []byte) (end int) {
 func skipToPairAVX2(heads, tails []byte, head, tail uint64) (at int, found uint64) {
 	panic("unreachable")
 }
+
+func findWords32AVX2(dst []uint32, values, keys []byte, entries []uint32, multiplier, shift uint64) (found int) {
+	panic("unreachable")
+}
+
+func findWords64AVX2(dst []uint32, values, keys []byte, entries []uint32, multiplier, shift uint64) (found int) {
+	panic("unreachable")
+}
+
+func findBytesAVX2(dst []uint32, src, spans, keys []byte, entries []uint32, multiplier, shift uint64) (found int) {
+	panic("unreachable")
+}

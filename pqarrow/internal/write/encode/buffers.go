@@ -2,6 +2,7 @@ package encode
 
 import (
 	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/internal/sizeclass"
 )
 
@@ -14,7 +15,7 @@ const keptBytes = 16 << 20
 
 // An element has no pointers.
 type element interface {
-	byte | uint32 | uint64 | int | bytesKey
+	byte | uint32 | uint64 | int | vector.BytesKey
 }
 
 // reserve returns s with room for n more elements. If it moves, the old memory is reused.

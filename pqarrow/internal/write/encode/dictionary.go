@@ -40,8 +40,12 @@ func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 	dst, indices := extend(dst, n)
 	switch {
 	case d.width == 0 || d.width > 8:
-		d.bytes.number(indices, plain, d.width)
-		d.n, d.plain = len(d.bytes.keys), d.bytes.plain
+		var spans [512]vector.Span
+		for block := range slices.Chunk(indices, len(spans)) {
+			size := findPlain(spans[:len(block)], plain, d.width)
+			d.numberSpans(block, plain, spans[:len(block)])
+			plain = plain[size:]
+		}
 	case d.width == 4:
 		d.words4.number(indices, cast.Slice[uint32](plain))
 		d.n, d.plain = len(d.words4.keys), cast.Bytes(d.words4.keys)
@@ -59,6 +63,27 @@ func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 		d.n, d.plain = len(d.words8.keys), d.packed
 	}
 	return dst
+}
+
+func (d *dictionary) numberSpans(dst []uint32, src []byte, spans []vector.Span) {
+	lengthBytes := 0
+	if d.width == 0 {
+		lengthBytes = prefix
+	}
+	d.bytes.number(dst, src, spans, lengthBytes)
+	d.n, d.plain = len(d.bytes.keys), d.bytes.plain
+}
+
+// findPlain sets the spans of the first PLAIN values, and returns their size.
+func findPlain(spans []vector.Span, plain []byte, width int) int {
+	if width == 0 {
+		size, _ := vector.ScanPlain(spans, plain, 0)
+		return size
+	}
+	for i := range spans {
+		spans[i] = vector.Span{Start: uint32(i * width), Len: uint32(width)}
+	}
+	return len(spans) * width
 }
 
 // pad widens values of under 8 bytes to words.

@@ -61,7 +61,7 @@ func (e *encoder) write(w *worker, data arrow.ArrayData, from, n int) error {
 func (e *encoder) request(data arrow.ArrayData, from, end int) shred.Request {
 	c := e.column
 	r := shred.Request{
-		Column: c.Column, Data: data, From: from, Indices: e.indexer != nil,
+		Column: c.Column, Data: data, From: from, Indices: e.indexer != nil, Spans: e.indexer != nil && e.indexer.dictionary.n > 0,
 		Rows: min(end-from, c.PageRows-e.page.rows), Bytes: c.PageBytes - e.page.size,
 	}
 	if e.lastSize > 0 {

@@ -45,18 +45,32 @@ func (x *indexer) add(w *worker, p *pageBuilder, piece *shred.Piece) (err error)
 		return nil
 	}
 	x.numberDeferred(p)
-	if piece.Dictionary != nil {
+	switch {
+	case piece.Dictionary != nil:
 		p.indices, err = x.translate(w, p.indices, piece.Indices)
-		return err
+	case piece.Spans != nil:
+		var indices []uint32
+		p.indices, indices = extend(p.indices, piece.Values)
+		x.dictionary.numberSpans(indices, piece.Data, piece.Spans)
+	default:
+		x.addPlain(p, piece.Plain, piece.Values)
 	}
-	p.indices = x.dictionary.appendIndices(p.indices, piece.Plain, piece.Values)
-	return nil
+	return err
+}
+
+// addPlain also measures numbers, which is quicker now than by their entries later.
+func (x *indexer) addPlain(p *pageBuilder, plain []byte, n int) {
+	p.indices = x.dictionary.appendIndices(p.indices, plain, n)
+	if c := x.column; c.Statistics && c.Declared == nil && c.physical() != format.ByteArray && c.physical() != format.FixedLenByteArray {
+		p.stats.Add(plain, n)
+		p.measured += n
+	}
 }
 
 func (x *indexer) numberDeferred(p *pageBuilder) {
 	if p.waiting.size > 0 {
 		plain := p.waiting.take()
-		p.indices = x.dictionary.appendIndices(p.indices, plain, p.values)
+		x.addPlain(p, plain, p.values)
 		recycle(plain)
 	}
 }
@@ -69,12 +83,14 @@ func (x *indexer) endPage(p *pageBuilder, last bool) bool {
 	if x.column.Declared == nil && x.loses(p, last) {
 		p.staged = d.appendValues(p.staged, p.indices)
 		p.plain = p.staged
+		p.stats.Reset()
 		d.truncate(x.entries)
 		return false
 	}
 	x.pages, x.entries = x.pages+1, d.n
 	p.indexed, p.entries = true, d.n
-	if x.column.Statistics {
+	if x.column.Statistics && (x.column.Declared != nil || p.measured < p.values) {
+		p.stats.Reset()
 		x.measure(p)
 	}
 	return true

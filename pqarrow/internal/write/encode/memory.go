@@ -64,8 +64,8 @@ func (x *indexer) memory() int64 {
 	return d.words4.memory() + d.words8.memory() + d.bytes.memory() + memoryOf(d.packed) + memoryOf(s.entries) + int64(cap(x.used))
 }
 
-func (t *wordTable[K]) memory() int64 { return memoryOf(t.entries) + memoryOf(t.keys) }
+func (t *wordTable[K]) memory() int64 { return memoryOf(t.Entries) + memoryOf(t.keys) }
 
 func (t *bytesTable) memory() int64 {
-	return memoryOf(t.entries) + memoryOf(t.keys) + memoryOf(t.plain) + memoryOf(t.starts)
+	return memoryOf(t.Entries) + memoryOf(t.keys) + memoryOf(t.plain) + memoryOf(t.starts)
 }

@@ -26,6 +26,7 @@ type pageBuilder struct {
 	indices       []uint32
 	plain, staged []byte
 	borrowed      bool
+	measured      int    // of the values, in stats
 	waiting       blocks // plain values, until the page ends
 
 	// Sealing sets the rest.
@@ -82,7 +83,7 @@ func (p *pageBuilder) addDefinitions(piece *shred.Piece) {
 func (p *pageBuilder) addPlain(piece *shred.Piece, whole bool) {
 	switch {
 	case whole:
-		p.plain, p.borrowed = piece.Plain, true
+		p.plain, p.borrowed = piece.Plain, !piece.IsInArray
 	case p.column.physical() == format.Boolean:
 		p.staged, _ = extend(p.staged, bitmap.Size(p.values+piece.Values)-len(p.staged))
 		bitmap.Copy(p.staged, p.values, piece.Plain, 0, piece.Values)
@@ -100,7 +101,7 @@ func (p *pageBuilder) join() {
 	}
 }
 
-// own copies what the page has borrowed, so that it can wait for another thread.
+// own copies what the page has borrowed from a shredder, so that it can wait for another thread.
 func (p *pageBuilder) own() {
 	if p.borrowed {
 		p.staged = push(p.staged, p.plain...)

@@ -87,7 +87,7 @@ func (s *Shredder) Entries(c *Column, dictionary arrow.ArrayData, indices []uint
 	if len(indices) == 0 {
 		return nil, nil
 	}
-	s.piece.Rows, s.excess = 1, 0 // no budget applies
+	s.piece.Rows, s.excess, s.allowsSpans = 1, 0, false // no budget applies
 	widen(s.rows.setList(len(indices)), indices)
 	s.rows.shift(dictionary.Offset())
 	return s.values(c, dictionary)

@@ -71,7 +71,8 @@ func (s *selection) slots(scratch *[]byte, src []byte, width int) []byte {
 		return src[s.from*width : s.to*width]
 	}
 	// A mask over wide slots may keep few of them, and Compact needs room for all.
-	if !s.listed && width <= 32 {
+	// Of a few slots it is quicker to make a list.
+	if !s.listed && width <= 32 && s.n > (s.to-s.from)/16 {
 		dst := sized(scratch, (s.to-s.from)*width)
 		vector.Compact(dst, src[s.from*width:s.to*width], s.mask, s.maskFrom, width)
 		return dst[:s.n*width]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/kernels/bitmap"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // A Piece is some whole rows of one leaf. Its slices belong to the Shredder or
@@ -26,6 +27,11 @@ type Piece struct {
 	Plain      []byte
 	Dictionary arrow.ArrayData
 	Indices    []uint32
+	// IsInArray says that Plain is the array's own memory, which outlasts the next call.
+	IsInArray bool
+	// If Spans is not nil, the values are byte arrays that lie there in Data.
+	Spans []vector.Span
+	Data  []byte
 	// Size is what the values count for in a page: their bytes as PLAIN, but only
 	// those of the indices if the dictionary is declared.
 	Size int
@@ -41,15 +47,18 @@ type Request struct {
 	Rows, Bytes int
 	// Indices asks for the indices of a dictionary array in place of its values.
 	Indices bool
+	// Spans allows byte arrays to be left where they are.
+	Spans bool
 }
 
 // A Shredder holds scratch memory, for one goroutine. The zero value is ready.
 type Shredder struct {
-	piece  Piece
-	rows   selection
-	maxDef uint8
-	budget int
-	excess int // if not 0, the size that passed the budget
+	piece       Piece
+	rows        selection
+	maxDef      uint8
+	allowsSpans bool
+	budget      int
+	excess      int // if not 0, the size that passed the budget
 
 	// Each pair of buffers is written in turn, one from the other.
 	rep, def         [2][]uint8
@@ -57,6 +66,7 @@ type Shredder struct {
 	present, defined []byte
 	gathered, plain  []byte
 	indices          []uint32
+	spans            []vector.Span
 }
 
 // Shred returns the next rows of a leaf.
@@ -80,7 +90,7 @@ const keptBytes = 16 << 20
 // Forget drops what the Shredder holds of the last array, and outsized scratch.
 func (s *Shredder) Forget() {
 	s.piece, s.rows.mask = Piece{}, nil
-	if cap(s.plain)+cap(s.gathered)+cap(s.rep[0])+8*cap(s.rows.list) > keptBytes {
+	if cap(s.plain)+cap(s.gathered)+cap(s.rep[0])+8*cap(s.rows.list)+8*cap(s.spans) > keptBytes {
 		*s = Shredder{}
 	}
 }
@@ -88,7 +98,7 @@ func (s *Shredder) Forget() {
 // descend fills the piece, or else sets excess.
 func (s *Shredder) descend(r Request) error {
 	s.piece = Piece{Rows: r.Rows, Levels: r.Rows}
-	s.maxDef, s.budget, s.excess = r.Column.Leaf.MaxDef, r.Bytes, 0
+	s.maxDef, s.budget, s.excess, s.allowsSpans = r.Column.Leaf.MaxDef, r.Bytes, 0, r.Spans
 	s.rows.setRange(r.From, r.Rows)
 	data, path := r.Data, r.Column.path
 	for s.excess == 0 && s.rows.n > 0 {
@@ -118,7 +128,7 @@ func (s *Shredder) descend(r Request) error {
 			var err error
 			s.piece.Values = s.rows.n
 			s.piece.Plain, err = s.values(r.Column, data)
-			s.piece.Size = len(s.piece.Plain)
+			s.piece.Size += len(s.piece.Plain)
 			return err
 		}
 	}

@@ -33,6 +33,7 @@ func (s *Shredder) values(c *Column, data arrow.ArrayData) ([]byte, error) {
 		}
 		slots := s.rows.slots(&s.gathered, buffer(data, 1), dt.(arrow.FixedWidthDataType).BitWidth()/8)
 		if c.convert == nil {
+			s.piece.IsInArray = s.rows.isRange()
 			return slots, nil
 		}
 		return sized(&s.plain, size), c.convert(s.plain, slots)
@@ -49,6 +50,9 @@ func (s *Shredder) admit(size int) (bool, error) {
 
 func binaryValues[O int32 | int64](s *Shredder, data arrow.ArrayData) ([]byte, error) {
 	offsets, src := cast.Slice[O](buffer(data, 1)), buffer(data, 2)
+	if s.allowsSpans && len(src) <= math.MaxInt32 {
+		return nil, findSpans(s, offsets, src)
+	}
 	if s.rows.isRange() {
 		offsets = offsets[s.rows.from : s.rows.to+1]
 		if ok, err := s.admit(int(offsets[s.rows.n]-offsets[0]) + prefix*s.rows.n); !ok {
@@ -70,6 +74,24 @@ func binaryValues[O int32 | int64](s *Shredder, data arrow.ArrayData) ([]byte, e
 		at = putValue(dst, at, src[offsets[row]:], int(offsets[row+1]-offsets[row]))
 	}
 	return dst[:size], nil
+}
+
+// findSpans ends the piece in the places of the selected byte arrays.
+func findSpans[O int32 | int64](s *Shredder, offsets []O, src []byte) error {
+	spans := sized(&s.spans, s.rows.n)
+	if s.rows.isRange() {
+		start := offsets[s.rows.from]
+		for i, end := range offsets[s.rows.from+1:][:len(spans)] {
+			spans[i], start = vector.Span{Start: uint32(start), Len: uint32(end - start)}, end
+		}
+	} else {
+		for i, row := range s.rows.rows() {
+			spans[i] = vector.Span{Start: uint32(offsets[row]), Len: uint32(offsets[row+1] - offsets[row])}
+		}
+	}
+	s.piece.Spans, s.piece.Data, s.piece.Size = spans, src, prefix*len(spans)+vector.SpanBytes(spans)
+	_, err := s.admit(s.piece.Size)
+	return err
 }
 
 func (s *Shredder) viewValues(data arrow.ArrayData) ([]byte, error) {
