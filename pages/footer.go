@@ -24,7 +24,8 @@ func readFooter(src io.ReaderAt, size int64, options *Options) (footer []byte, e
 	if size < magicSize+trailerSize {
 		return nil, false, diagnose(src, size)
 	}
-	tail := make([]byte, min(size, int64(max(options.FooterGuess, trailerSize))))
+	tail := pool.Get(int(min(size, int64(max(options.FooterGuess, trailerSize)))), nil)
+	defer pool.Put(tail)
 	if err := readAt(src, tail, size-int64(len(tail))); err != nil {
 		return nil, false, err
 	}
@@ -41,7 +42,6 @@ func readFooter(src io.ReaderAt, size int64, options *Options) (footer []byte, e
 		return nil, false, err
 	}
 	if length <= int64(len(tail)) {
-		// A copy, so that an open file does not hold on to the whole guess.
 		return bytes.Clone(tail[len(tail)-int(length):]), magic == encryptedMagic, nil
 	}
 	footer = make([]byte, length)

@@ -27,14 +27,13 @@ func (r *Reader) inflateFirst(stored []byte) bool {
 		return false
 	}
 	likely := int(int64(size)*int64(r.needed)/int64(p.NumValues)) + size/32 + slack
-	claimed, from := binary.Uvarint(stored)
-	if size-likely < worthwhile || from <= 0 || claimed != uint64(size) {
+	if size-likely < worthwhile {
 		return false
 	}
 	r.inflated = uncleared.Grow(r.inflated[:0], likely)[:likely]
-	to, _ := snappy.DecodeSome(r.inflated, stored, 0, from)
+	to, claimed := snappy.DecodeStart(r.inflated, stored)
 	p.Values = r.inflated[:to]
-	return p.splitLevels(c.Leaf, nil) == nil && holdsPlain(p.Values, c.Leaf, r.needed)
+	return claimed == uint64(size) && p.splitLevels(c.Leaf, nil) == nil && holdsPlain(p.Values, c.Leaf, r.needed)
 }
 
 // holdsPlain reports whether there are n values, or more.

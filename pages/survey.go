@@ -7,14 +7,16 @@ import (
 	"math"
 	"slices"
 
+	"github.com/chevron/chevron/internal/kernels/snappy"
+	"github.com/chevron/chevron/internal/uncleared"
 	"github.com/chevron/chevron/pages/encoding"
 	"github.com/chevron/chevron/thriftlite/format"
 )
 
 // Locate returns where each data page lies and which row it starts at: from the
 // offset index if that is sound, and else from the pages' headers, where a page
-// may hold no rows. It returns nil if the headers do not say, as for a repeated
-// leaf in version 1 pages, or if a row spans pages.
+// may hold no rows. It returns nil if a row spans pages, or if only decompressing
+// them would tell, as for a repeated leaf in most version 1 pages.
 func (c *Chunk) Locate(src io.ReaderAt) ([]format.PageLocation, error) {
 	index, err := c.OffsetIndex(src)
 	if index != nil {
@@ -41,31 +43,70 @@ func (c *Chunk) Locate(src io.ReaderAt) ([]format.PageLocation, error) {
 }
 
 // countRows returns the rows of the current page, if that shows without decompressing
-// and the page starts with one. The count in a version 2 header may be wrong.
+// much and the page starts with one. The count in a version 2 header may be wrong.
 func (r *Reader) countRows() (rows int64, known bool, err error) {
 	p, maxLevel := &r.page, r.chunk.Leaf.MaxRep
 	if maxLevel == 0 || p.NumValues == 0 {
 		return int64(p.NumValues), true, nil
 	}
-	size := int64(p.Header.DataPageHeaderV2.Value.RepetitionLevelsByteLength)
-	if p.Header.Type != format.DataPageV2 || r.chunk.cipher != nil || r.chunk.checkStored("page", size) != nil {
-		return 0, false, nil
-	}
-	stored, err := r.window.cover(p.bodyOffset(), p.bodyOffset()+size, 0)
-	if err != nil {
+	stored, err := r.peekRepetitions()
+	if stored == nil {
 		return 0, false, p.place(r.chunk, err)
 	}
 	var decoder encoding.LevelDecoder
-	decoder.Reset(stored[:size], format.RLE, maxLevel)
+	decoder.Reset(stored, p.RepEncoding, maxLevel)
 	var space [4096]uint8
-	for left := p.NumValues; left > 0; left -= len(space) {
-		levels := space[:min(left, len(space))]
-		if damaged := decoder.Decode(levels) != nil; damaged || left == p.NumValues && levels[0] != 0 {
+	if first := decoder; first.Decode(space[:1]) != nil || space[0] != 0 {
+		return 0, false, nil
+	}
+	for left, n := p.NumValues, 0; left > 0; left -= n {
+		var continued int
+		if maxLevel == 1 {
+			n = min(left, 8*len(space))
+			continued, err = decoder.Bits(space[:], 0, n)
+		} else {
+			n = min(left, len(space))
+			err = decoder.Decode(space[:n])
+			continued = n - bytes.Count(space[:n], []byte{0})
+		}
+		if damaged := err != nil; damaged {
 			return 0, false, nil
 		}
-		rows += int64(bytes.Count(levels, []byte{0}))
+		rows += int64(n - continued)
 	}
 	return rows, true, nil
+}
+
+// peekRepetitions returns the current page's repetition levels, or nil if they are not cheap
+// to get at. Those of version 1 are, at the start of large pages of long lists.
+func (r *Reader) peekRepetitions() ([]byte, error) {
+	const firstBytes, largePage = 32 << 10, 512 << 10
+	p, c := &r.page, r.chunk
+	size, isV2 := min(int64(p.Header.CompressedPageSize), firstBytes), p.Header.Type == format.DataPageV2
+	switch {
+	case isV2:
+		size = int64(p.Header.DataPageHeaderV2.Value.RepetitionLevelsByteLength)
+	case c.Codec != format.Snappy && c.Codec != format.Uncompressed || c.TotalUncompressedSize < largePage*c.DataPages() || c.DataPages() == 0:
+		return nil, nil
+	}
+	if c.cipher != nil || c.checkStored("page", size) != nil {
+		return nil, nil
+	}
+	stored, err := r.window.cover(p.bodyOffset(), p.bodyOffset()+size, 0)
+	switch {
+	case err != nil:
+		return nil, err
+	case isV2:
+		return stored[:size], nil
+	}
+	p.Values = stored[:size]
+	if c.Codec == format.Snappy {
+		r.inflated = uncleared.Grow(r.inflated[:0], firstBytes)[:firstBytes]
+		to, _ := snappy.DecodeStart(r.inflated, p.Values)
+		p.Values = r.inflated[:to]
+	}
+	levels, _ := p.cutLevels("repetition", p.RepEncoding, c.Leaf.MaxRep) // nil if they go on
+	return levels, nil
 }
 
 // AllDictionary reports whether every data page holds dictionary indices, which

@@ -1,6 +1,7 @@
 package pqarrow_test
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
@@ -9,7 +10,11 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/codecs"
+	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/store"
 )
@@ -64,6 +69,34 @@ func TestEachReadOfAnOpenFileHasItsOwnSchema(t *testing.T) {
 			describe(f, first)
 			columns[0] = map[string]string{"a": "b", "b": "a"}[columns[0]] // a caller may use its slice again
 			expectEqual(t, "the second schema", describe(fileOfBytes(t, data), second), describe(f, second))
+		}
+	}
+}
+
+func TestLargePagesOfListsAreFoundWithoutAnIndex(t *testing.T) {
+	g := arrowtest.New(1, memory.DefaultAllocator)
+	lists := func(items arrow.Array, longest int) arrow.Array {
+		offsets := []int32{0}
+		for at := 0; at < items.Len(); offsets = append(offsets, int32(at)) {
+			at = min(at+g.IntN(longest), items.Len())
+		}
+		buffers := []*memory.Buffer{nil, memory.NewBufferBytes(arrow.Int32Traits.CastToBytes(offsets))}
+		return array.MakeFromData(array.NewData(arrow.ListOf(items.DataType()), len(offsets)-1, buffers, []arrow.ArrayData{items.Data()}, 0, 0))
+	}
+	vectors := lists(int64sBy(600_000, func(int) int64 { return g.Int64N(1 << 30) }), 500)
+	for _, column := range []arrow.Array{vectors, lists(vectors, 4)} {
+		for _, codec := range []codecs.Codec{codecs.Snappy, codecs.Uncompressed} {
+			options := pqarrow.WriteOptions{Codec: codec, Dictionary: pqarrow.Off}
+			indexed := encoded(t, &options, batchOfArrays(column))
+			want, err := openStored(t, indexed).chunk(0, 0).OffsetIndex(bytes.NewReader(indexed))
+			succeed(t, err)
+			options.SkipPageIndex = true
+			bare := encoded(t, &options, batchOfArrays(column))
+			got, err := openStored(t, bare).chunk(0, 0).Locate(bytes.NewReader(bare))
+			succeed(t, err)
+			expectEqual(t, "the pages", want.PageLocations, got)
+			last := column.Len() - 1
+			expectEqual(t, "the last row", [][]any{{arrowtest.Value(column, last)}}, takenRows(t, fileOfBytes(t, bare), pqarrow.ReadOptions{}, int64(last)))
 		}
 	}
 }

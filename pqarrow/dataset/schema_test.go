@@ -1,6 +1,8 @@
 package dataset_test
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,8 +10,10 @@ import (
 	"testing/fstest"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/chevron/chevron/codecs"
 	"github.com/chevron/chevron/internal/testkit/arrowtest"
 	"github.com/chevron/chevron/pqarrow"
 	"github.com/chevron/chevron/pqarrow/dataset"
@@ -168,4 +172,21 @@ func TestEveryTypeSurvivesReorderedAndMissingColumns(t *testing.T) {
 			t.Fatalf("seed %d: %s\n%v", seed, diff, first.Schema())
 		}
 	}
+}
+
+func TestFilesThatDescribeTheirColumnsAlikeMayStillDiffer(t *testing.T) {
+	seconds := encode(t, batchOf(t, `{"at": 1}`, col("at", &arrow.TimestampType{Unit: arrow.Second})),
+		&pqarrow.WriteOptions{Codec: codecs.Uncompressed, Dictionary: pqarrow.Off, SkipChecksums: true})
+	stored := func(millis uint64) []byte { return binary.LittleEndian.AppendUint64(nil, millis) }
+	// Its ARROW:schema is stale, as its statistics show.
+	millis := &fstest.MapFile{Data: bytes.ReplaceAll(seconds.Data, stored(1000), stored(1001))}
+	d := openAll(t, fstest.MapFS{"a.parquet": seconds, "b.parquet": millis, "c.parquet": seconds})
+	table, err := d.ReadTable(t.Context(), &read{Threads: 1})
+	check(t, err)
+	defer table.Release()
+	var got []arrow.Timestamp
+	for _, chunk := range table.Column(0).Data().Chunks() {
+		got = append(got, chunk.(*array.Timestamp).Values()...)
+	}
+	same(t, []arrow.Timestamp{1000, 1001, 1000}, got)
 }

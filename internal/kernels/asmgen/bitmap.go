@@ -73,6 +73,21 @@ func addSetBits(b, total Register) {
 	ADDQ(b, total)
 }
 
+func countKernel() {
+	kernel("countPOPCNT", "(b []byte) int", "counts the set bits of 32 bytes at a time.")
+	b, total := base("b"), zero()
+	repeat(count("b", 5), func(LabelRef) {
+		for offset := 0; offset < vectorBytes; offset += 8 {
+			word := GP64()
+			MOVQ(at(b, offset), word)
+			addSetBits(word, total)
+		}
+		advance(b, vectorBytes)
+	})
+	Store(total, ReturnIndex(0))
+	RET()
+}
+
 func positionKernels() {
 	positions()
 	ranks()

@@ -26,7 +26,7 @@ import (
 var kernels = map[string][]func(){
 	"bitpack": {unpackKernels, hybridKernels, packKernels},
 	"snappy":  {snappyKernel},
-	"bitmap":  {levelKernels, maskKernels, positionKernels},
+	"bitmap":  {levelKernels, maskKernels, countKernel, positionKernels},
 	"vector": {
 		gatherKernels, nullKernels, spanKernels, textKernel, boundKernels,
 		betweenKernels, streamKernels, sumKernels, endianKernels, searchKernels, hashKernels,

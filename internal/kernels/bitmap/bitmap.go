@@ -70,6 +70,9 @@ func Count(b []byte, from, n int) int {
 	head := min(-from&7, n)
 	count := bits.OnesCount64(Word(b, from, head))
 	b, n = b[Size(from):], n-head
+	if whole := n >> 3 &^ 31; useAVX2 && whole > 0 {
+		count, b, n = count+countPOPCNT(b[:whole]), b[whole:], n-8*whole
+	}
 	for ; n >= wordBits; b, n = b[8:], n-wordBits {
 		count += bits.OnesCount64(binary.LittleEndian.Uint64(b))
 	}

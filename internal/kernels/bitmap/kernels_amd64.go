@@ -29,6 +29,11 @@ func extractBMI2(word, mask uint64) uint64
 //go:noescape
 func depositBMI2(word, mask uint64) uint64
 
+// countPOPCNT counts the set bits of 32 bytes at a time.
+//
+//go:noescape
+func countPOPCNT(b []byte) int
+
 // positionsAVX2 takes a byte at a time, while dst has room for 8. first is the position of bit 0.
 //
 //go:noescape

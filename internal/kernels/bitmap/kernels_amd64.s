@@ -89,6 +89,37 @@ TEXT ·depositBMI2(SB), NOSPLIT, $0-24
 	MOVQ  AX, ret+16(FP)
 	RET
 
+// func countPOPCNT(b []byte) int
+// Requires: POPCNT
+TEXT ·countPOPCNT(SB), NOSPLIT, $0-32
+	MOVQ  b_base+0(FP), AX
+	XORL  CX, CX
+	MOVQ  b_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done6
+
+loop5:
+	MOVQ    (AX), BX
+	POPCNTQ BX, BX
+	ADDQ    BX, CX
+	MOVQ    8(AX), BX
+	POPCNTQ BX, BX
+	ADDQ    BX, CX
+	MOVQ    16(AX), BX
+	POPCNTQ BX, BX
+	ADDQ    BX, CX
+	MOVQ    24(AX), BX
+	POPCNTQ BX, BX
+	ADDQ    BX, CX
+	ADDQ    $0x00000020, AX
+	DECQ    DX
+	JNZ     loop5
+
+done6:
+	MOVQ CX, ret+24(FP)
+	RET
+
 // func positionsAVX2(dst []int32, b []byte, first int) (read int, written int)
 // Requires: AVX, AVX2, POPCNT
 TEXT ·positionsAVX2(SB), NOSPLIT, $0-72
@@ -108,11 +139,11 @@ TEXT ·positionsAVX2(SB), NOSPLIT, $0-72
 	MOVQ         b_len+32(FP), R8
 	SUBQ         $0x00000001, R8
 	CMPQ         SI, R8
-	JG           done6
+	JG           done8
 
-loop5:
+loop7:
 	CMPQ      DI, DX
-	JG        done6
+	JG        done8
 	MOVBQZX   (CX)(SI*1), R9
 	VPMOVZXBD (BX)(R9*8), Y2
 	VPADDD    Y0, Y2, Y2
@@ -122,9 +153,9 @@ loop5:
 	ADDQ      R9, DI
 	ADDQ      $0x00000001, SI
 	CMPQ      SI, R8
-	JLE       loop5
+	JLE       loop7
 
-done6:
+done8:
 	MOVQ SI, read+56(FP)
 	MOVQ DI, written+64(FP)
 	VZEROUPPER
@@ -404,11 +435,11 @@ TEXT ·ranksAVX2(SB), NOSPLIT, $0-104
 	MOVQ starts_len+32(FP), R11
 	SUBQ $0x00000001, R11
 	CMPQ R8, R11
-	JG   done8
+	JG   done10
 
-loop7:
+loop9:
 	CMPQ         R9, BX
-	JG           done8
+	JG           done10
 	MOVBQZX      (CX)(R8*1), R12
 	MOVBQZX      (DX)(R8*1), R13
 	VMOVQ        (SI)(R12*8), X0
@@ -425,9 +456,9 @@ loop7:
 	ADDQ         R13, R10
 	ADDQ         $0x00000001, R8
 	CMPQ         R8, R11
-	JLE          loop7
+	JLE          loop9
 
-done8:
+done10:
 	MOVQ R8, read+80(FP)
 	MOVQ R9, written+88(FP)
 	MOVQ R10, next+96(FP)

@@ -23,6 +23,10 @@ func depositBMI2(word, mask uint64) uint64 {
 	panic("unreachable")
 }
 
+func countPOPCNT(b []byte) int {
+	panic("unreachable")
+}
+
 func positionsAVX2(dst []int32, b []byte, first int) (read, written int) {
 	panic("unreachable")
 }

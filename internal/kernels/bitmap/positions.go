@@ -37,7 +37,7 @@ func positions(dst []int32, b []byte, from, i, n int) (k int) {
 // It returns how many it wrote, and may leave garbage in the rest of dst.
 func Ranks(dst []int32, starts, items []byte, n int, base int32) int {
 	i, k := 0, 0
-	if useAVX2 {
+	if useAVX2 && Count(starts, 0, n) > n/wordBits {
 		read, written, next := ranksAVX2(dst, starts[:n/8], items[:n/8], int(base))
 		i, k, base = 8*read, written, int32(next)
 	}

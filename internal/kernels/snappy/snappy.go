@@ -13,7 +13,12 @@
 //	| size-1 : 6 | 11 |  offset in 4 bytes
 package snappy
 
+import "encoding/binary"
+
 //go:generate go run -C ../asmgen . snappy
+
+// longestInTag is the longest literal whose size is in its tag.
+const longestInTag = 60
 
 // HasKernel reports whether Decode has assembly. Without it, it is not fast.
 func HasKernel() bool { return useAVX2 }
@@ -22,6 +27,20 @@ func HasKernel() bool { return useAVX2 }
 func Decode(dst, src []byte) bool {
 	to, from := DecodeSome(dst, src, 0, 0)
 	return to == len(dst) && from == len(src)
+}
+
+// DecodeStart decodes as much as dst has room for, of a block that may be cut short. It
+// returns how many bytes that gave, and how many the whole block claims to hold.
+func DecodeStart(dst, block []byte) (n int, claimed uint64) {
+	claimed, from := binary.Uvarint(block)
+	if from <= 0 {
+		return 0, 0
+	}
+	if n, from = DecodeSome(dst, block, 0, from); from < len(block) && block[from]&3 == 0 {
+		from += 1 + max(int(block[from]>>2)+1-longestInTag, 0)
+		n += copy(dst[n:], block[min(from, len(block)):])
+	}
+	return n, claimed
 }
 
 // DecodeSome decodes from src[from] to dst[to], and returns both ends. It stops before an
@@ -42,7 +61,6 @@ func DecodeSome(dst, src []byte, to, from int) (_, _ int) {
 
 // decodeOne decodes the element at src[from] to dst[to], and returns both ends.
 func decodeOne(dst, src []byte, to, from int) (_, _ int, ok bool) {
-	const longestInTag = 60
 	kind, size := src[from]&3, int64(src[from]>>2)+1
 	fieldBytes := 1 << kind >> 1
 	if kind == 0 {

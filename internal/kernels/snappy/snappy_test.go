@@ -67,3 +67,25 @@ func TestDecodeAgreesWithAnotherDecoder(t *testing.T) {
 		}
 	})
 }
+
+func TestTheStartOfABlockIsTheStartOfItsBytes(t *testing.T) {
+	guard.Run(t, &useAVX2, func(t *testing.T, a *guard.Arena) {
+		for turn := range 1000 {
+			src, size := randomElements(a, 1+turn%120)
+			block := append(binary.AppendUvarint(nil, uint64(size)), src...)
+			want, err := reference.DecodeStrict(nil, block)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got, isWhole := guard.Garbage[byte](a, a.IntN(size+1)), turn%2 == 0
+			if !isWhole {
+				block = block[:a.IntN(len(block))]
+			}
+			const longestCopy = 64
+			n, claimed := DecodeStart(got, guard.Copy(a, block))
+			if guard.Same(t, want[:n], got[:n], block); isWhole && (claimed != uint64(size) || n <= len(got)-longestCopy) {
+				t.Fatalf("got %d of %d bytes, and the claim %d for %d", n, len(got), claimed, size)
+			}
+		}
+	})
+}

@@ -16,8 +16,9 @@ const (
 	windowSize = 4096
 	windowBits = windowSize/8 + 8
 
-	// fairSample is how many rows tell the size of the rest.
-	fairSample = 256
+	// fairSample is how many rows tell the size of the rest. An eighth as many do if they
+	// are large, as growing then costs more than a wrong guess.
+	fairSample, largeSample = 256, 64 << 10
 )
 
 // A draft is a piece in the making. It lasts for one read, so a scan needs as
@@ -123,7 +124,7 @@ func (d *draft) isFlat() bool {
 }
 
 func (d *draft) forecast(need int, regular bool) int {
-	if !regular && d.rows < min(fairSample, d.wanted) {
+	if !regular && d.rows < min(fairSample, d.wanted) && (d.rows < fairSample/8 || need < largeSample) {
 		return need + min(need, d.budget)
 	}
 	rest := float64(need) / float64(max(d.rows, 1)) * float64(d.wanted-d.rows)

@@ -45,7 +45,7 @@ type openFragment struct {
 }
 
 func (q *Query) openFragment(f *fragment, file *File, input scan.Input) (*openFragment, error) {
-	declared, err := file.Tree()
+	declared, err := q.table.declaredTypes(file)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,9 @@ type Metadata struct {
 	// Tree returns the declared types.
 	Tree func() (*schema.Tree, error)
 
+	// typedByChunks says that Tree, once called, may have gone by what the chunks hold.
+	typedByChunks bool
+
 	scope       *cache.Scope
 	footerBytes int64
 	firstRows   []int64  // of each row group, and after the last
@@ -89,7 +92,9 @@ func (m *Metadata) rowGroups() []format.RowGroup { return m.Footer.Metadata().Ro
 
 func (m *Metadata) declaredTree() (_ *schema.Tree, err error) {
 	footer := schema.Footer{FileMetaData: m.Footer.Metadata(), Root: m.Footer.Schema().Root}
+	m.typedByChunks = len(m.rowGroups()) == 0
 	footer.Chunk = func(rowGroup, column int) *format.ColumnMetaData {
+		m.typedByChunks = true
 		if chunk, err := m.Footer.Chunk(rowGroup, column); err == nil {
 			return chunk.ColumnMetaData
 		}

@@ -140,7 +140,7 @@ func (q *Query) eachFile(ctx context.Context, fragments []*fragment, use func(ac
 }
 
 func (q *Query) summarize(ctx context.Context, account *budget.Account, file *File, keeping keeping) (*summary, error) {
-	declared, err := file.Tree()
+	declared, err := q.table.declaredTypes(file)
 	if err != nil {
 		return nil, err
 	}

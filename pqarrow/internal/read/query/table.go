@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/chevron/chevron/pqarrow/internal/budget"
 	"github.com/chevron/chevron/pqarrow/internal/hive"
+	"github.com/chevron/chevron/pqarrow/internal/schema"
 )
 
 // A Table is a fixed list of files that read as one. It is safe for concurrent use
@@ -29,7 +31,8 @@ type Table struct {
 	Defaults hive.Values
 	Limits   Limits
 
-	lastResult atomic.Pointer[result] // if the table has its own schema
+	lastTyped  atomic.Pointer[Metadata] // whose types may serve other members
+	lastResult atomic.Pointer[result]   // if the table has its own schema
 
 	mu     sync.Mutex
 	fields []arrow.Field // of the last file surveyed, for the next one to share
@@ -76,6 +79,22 @@ func TableOf(f *File, limits Limits) *Table {
 // which Open must then keep open.
 func (t *Table) HasOwnSchema() bool {
 	return len(t.Members) == 1 && len(t.Keys) == 0 && t.Schema == nil
+}
+
+// declaredTypes returns those of a member. They are worked out once for a run of files that
+// describe their columns alike.
+func (t *Table) declaredTypes(f *File) (*schema.Tree, error) {
+	if last := t.lastTyped.Load(); last != nil {
+		a, b := last.Footer.Metadata(), f.Footer.Metadata()
+		if a == b || a.CreatedBy == b.CreatedBy && slices.Equal(a.Schema, b.Schema) && slices.Equal(a.KeyValueMetadata, b.KeyValueMetadata) {
+			return last.Tree()
+		}
+	}
+	tree, err := f.Tree()
+	if !f.typedByChunks {
+		t.lastTyped.Store(f.Metadata)
+	}
+	return tree, err
 }
 
 // NumRows returns the number of rows in all the files.
