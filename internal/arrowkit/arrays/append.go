@@ -69,17 +69,17 @@ func (a *Appender) Append(data arrow.ArrayData, from, to int) {
 	switch layout := a.layout.(type) {
 	case *arrow.BooleanType:
 		a.slots = grownTo(a.slots, a.rows+to-from, 0)
-		bitutil.CopyBitmap(rawBuffer(data, 1), data.Offset()+from, to-from, a.slots, a.rows)
+		bitutil.CopyBitmap(Buffer(data, 1), data.Offset()+from, to-from, a.slots, a.rows)
 	case *arrow.DictionaryType:
 		a.slots = a.entries.appendIndices(a.slots, data, from, to)
 	case arrow.FixedWidthDataType:
 		width := layout.BitWidth() / 8
-		a.slots = append(a.slots, rawBuffer(data, 1)[(data.Offset()+from)*width:(data.Offset()+to)*width]...)
+		a.slots = append(a.slots, Buffer(data, 1)[(data.Offset()+from)*width:(data.Offset()+to)*width]...)
 	case *arrow.BinaryViewType, *arrow.StringViewType:
 		a.appendViews(data, from, to)
 	case arrow.BinaryDataType:
 		first, last := a.appendEnds(data, from, to, len(a.bytes))
-		a.bytes = append(a.bytes, rawBuffer(data, 2)[first:last]...)
+		a.bytes = append(a.bytes, Buffer(data, 2)[first:last]...)
 	case *arrow.FixedSizeListType:
 		first, last := spanOf(data, layout, from, to)
 		a.children[0].Append(data.Children()[0], first, last)
@@ -101,7 +101,7 @@ func (a *Appender) Append(data arrow.ArrayData, from, to int) {
 }
 
 func (a *Appender) appendValidity(data arrow.ArrayData, from, to int) {
-	validity := rawBuffer(data, 0)
+	validity := Buffer(data, 0)
 	if len(validity) == 0 || data.NullN() == 0 {
 		return
 	}

@@ -89,7 +89,6 @@ func (m *entryMerger) add(entries arrow.ArrayData, i int) (place uint32) {
 
 func (m *entryMerger) switchTo(entries arrow.ArrayData) {
 	if m.last != nil {
-		m.last.Release()
 		m.places = make([]uint32, entries.Len())
 		for i := range m.places {
 			place, known := m.find(entries, i)
@@ -99,8 +98,7 @@ func (m *entryMerger) switchTo(entries arrow.ArrayData) {
 			m.places[i] = place
 		}
 	}
-	entries.Retain()
-	m.last = entries
+	Hold(&m.last, entries)
 }
 
 func (m *entryMerger) appendIndices(dst []byte, data arrow.ArrayData, from, to int) []byte {
@@ -109,7 +107,7 @@ func (m *entryMerger) appendIndices(dst []byte, data arrow.ArrayData, from, to i
 	}
 	width := byteWidth(Storage(data.DataType()))
 	if m.places == nil {
-		return append(dst, rawBuffer(data, 1)[(data.Offset()+from)*width:(data.Offset()+to)*width]...)
+		return append(dst, Buffer(data, 1)[(data.Offset()+from)*width:(data.Offset()+to)*width]...)
 	}
 	m.indices = Indices(m.indices[:0], data, from, to)
 	for i, index := range m.indices {
@@ -131,9 +129,7 @@ func (m *entryMerger) finish() arrow.ArrayData {
 }
 
 func (m *entryMerger) release() {
-	if m.last != nil {
-		m.last.Release()
-	}
+	Hold(&m.last, nil)
 	if m.merged != nil {
 		m.merged.Release()
 	}

@@ -61,7 +61,7 @@ func (all sections) concat(mem memory.Allocator, dt arrow.DataType) (arrow.Array
 func (all sections) validity(d *draft, rows int) {
 	for _, s := range all {
 		if maskedCount(s.data) > 0 {
-			d.nulls += s.rows() - bitutil.CountSetBits(rawBuffer(s.data, 0), s.first(), s.rows())
+			d.nulls += s.rows() - bitutil.CountSetBits(Buffer(s.data, 0), s.first(), s.rows())
 		}
 	}
 	if d.nulls == 0 {
@@ -75,7 +75,7 @@ func (all sections) validity(d *draft, rows int) {
 func (all sections) bits(d *draft, buffer, rows int) {
 	dst, at := d.zeroedBits(rows), 0
 	for _, s := range all {
-		if src := rawBuffer(s.data, buffer); len(src) > 0 {
+		if src := Buffer(s.data, buffer); len(src) > 0 {
 			bitutil.CopyBitmap(src, s.first(), s.rows(), dst, at)
 		} else {
 			bitutil.SetBitsTo(dst, int64(at), int64(s.rows()), true)
@@ -115,7 +115,7 @@ func (all sections) values(d *draft, dt arrow.DataType, rows int) error {
 func (all sections) fixed(d *draft, buffer, width, rows int) {
 	dst := d.allocate(rows * width)
 	for _, s := range all {
-		dst = dst[copy(dst, rawBuffer(s.data, buffer)[s.first()*width:][:s.rows()*width]):]
+		dst = dst[copy(dst, Buffer(s.data, buffer)[s.first()*width:][:s.rows()*width]):]
 	}
 }
 
@@ -173,7 +173,7 @@ func (all sections) binary(d *draft, dt arrow.DataType, rows int) error {
 	}
 	dst := d.allocate(total)
 	for _, s := range spans {
-		dst = dst[copy(dst, rawBuffer(s.data, 2)[s.from:s.to]):]
+		dst = dst[copy(dst, Buffer(s.data, 2)[s.from:s.to]):]
 	}
 	return nil
 }

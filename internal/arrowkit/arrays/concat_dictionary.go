@@ -1,25 +1,23 @@
 package arrays
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
 func (all sections) dictionary(d *draft, dt *arrow.DictionaryType, rows int) (err error) {
 	// Sections that follow each other with one dictionary are merged as one.
 	var groups []sections
 	for i, s := range all {
-		if i == 0 || !sameEntries(s.data.Dictionary(), all[i-1].data.Dictionary()) {
+		if i == 0 || !sameEntries(Entries(s.data), Entries(all[i-1].data)) {
 			groups = append(groups, nil)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], s)
 	}
 	if len(groups) == 1 {
 		all.fixed(d, 1, byteWidth(dt), rows)
-		d.shareDictionary(all[0].data, dt)
+		Hold(&d.dictionary, EntriesOrNone(all[0].data))
 		return nil
 	}
 	m := &entryUnion{dt: dt, byKey: map[string]uint32{}}
@@ -35,17 +33,7 @@ func (all sections) dictionary(d *draft, dt *arrow.DictionaryType, rows int) (er
 }
 
 func sameEntries(a, b arrow.ArrayData) bool {
-	if a == b {
-		return true
-	}
-	if a.(*array.Data) == nil || b.(*array.Data) == nil || a.Len() != b.Len() {
-		return false
-	}
-	var ours, theirs []byte
-	for i := 0; i < a.Len() && bytes.Equal(ours, theirs); i++ {
-		ours, theirs = AppendKey(ours[:0], a, i), AppendKey(theirs[:0], b, i)
-	}
-	return bytes.Equal(ours, theirs)
+	return a == b || a != nil && b != nil && a.Len() == b.Len() && StartsWith(a, b)
 }
 
 // An entryUnion has each entry of some dictionaries once, in the order in which they appear.
@@ -58,7 +46,7 @@ type entryUnion struct {
 
 // appendIndices adds the dictionary of some sections, and appends their rows' places in the union.
 func (m *entryUnion) appendIndices(dst []uint32, group sections) ([]uint32, error) {
-	entries, start := group[0].data.Dictionary(), len(dst)
+	entries, start := Entries(group[0].data), len(dst)
 	for _, s := range group {
 		first := len(dst)
 		dst = Indices(dst, s.data, s.from, s.to)
@@ -69,7 +57,7 @@ func (m *entryUnion) appendIndices(dst []uint32, group sections) ([]uint32, erro
 		}
 	}
 	added := dst[start:]
-	if entries.(*array.Data) == nil {
+	if entries == nil {
 		clear(added)
 		return dst, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
@@ -22,6 +23,22 @@ func MaxEntries(index arrow.DataType) int {
 		return 1 << 16
 	}
 	return math.MaxInt32
+}
+
+// Entries borrows the dictionary of data. It is nil if an empty array lacks one.
+func Entries(data arrow.ArrayData) arrow.ArrayData {
+	if entries, _ := data.Dictionary().(*array.Data); entries != nil {
+		return entries
+	}
+	return nil
+}
+
+// EntriesOrNone is [Entries] with an empty array in place of nil.
+func EntriesOrNone(data arrow.ArrayData) arrow.ArrayData {
+	if entries := Entries(data); entries != nil {
+		return entries
+	}
+	return Nulls(heap, Storage(data.DataType()).(*arrow.DictionaryType).ValueType, 0)
 }
 
 // Indices appends the indices of the rows [from, to) of a dictionary array.
@@ -83,7 +100,7 @@ func Reindex(mem memory.Allocator, dictionary arrow.ArrayData, dt *arrow.Diction
 	d := &draft{mem: mem}
 	defer d.release()
 	d.shareValidity(dictionary)
-	d.shareDictionary(dictionary, dt)
+	Hold(&d.dictionary, EntriesOrNone(dictionary))
 	if d.dictionary.Len() > MaxEntries(dt.IndexType) {
 		indices, used := renumber(dictionary)
 		if len(used) > MaxEntries(dt.IndexType) {
@@ -134,10 +151,8 @@ func (d *draft) finishDictionary(dt *arrow.DictionaryType, indices []int32, valu
 	if err != nil {
 		return nil, err
 	}
-	if d.dictionary != nil {
-		d.dictionary.Release()
-	}
-	d.dictionary = entries
+	defer entries.Release()
+	Hold(&d.dictionary, entries)
 	addIntegers(d, indices, byteWidth(dt))
 	return d.finish(dt, len(indices)), nil
 }

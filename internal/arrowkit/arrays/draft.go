@@ -63,18 +63,8 @@ func (d *draft) shareValidity(data arrow.ArrayData) {
 	case data.Offset() == 0:
 		d.share(data.Buffers()[0])
 	default:
-		bitutil.CopyBitmap(rawBuffer(data, 0), data.Offset(), data.Len(), d.zeroedBits(data.Len()), 0)
+		bitutil.CopyBitmap(Buffer(data, 0), data.Offset(), data.Len(), d.zeroedBits(data.Len()), 0)
 	}
-}
-
-// shareDictionary adopts data's dictionary, which an empty array may lack.
-func (d *draft) shareDictionary(data arrow.ArrayData, dt *arrow.DictionaryType) {
-	if entries := data.Dictionary().(*array.Data); entries != nil {
-		entries.Retain()
-		d.dictionary = entries
-		return
-	}
-	d.dictionary = Nulls(d.mem, dt.ValueType, 0)
 }
 
 // adopt adds the child that another function of this package returned.

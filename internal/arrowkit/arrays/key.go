@@ -30,19 +30,19 @@ func AppendKey(dst []byte, data arrow.ArrayData, i int) []byte {
 	case *arrow.RunEndEncodedType:
 		return AppendKey(dst, data.Children()[1], runAt(data, i))
 	case *arrow.BooleanType:
-		if bitutil.BitIsSet(rawBuffer(data, 1), data.Offset()+i) {
+		if bitutil.BitIsSet(Buffer(data, 1), data.Offset()+i) {
 			return append(dst, valueKey, 1)
 		}
 		return append(dst, valueKey, 0)
 	case arrow.FixedWidthDataType:
 		width := dt.BitWidth() / 8
-		return append(append(dst, valueKey), rawBuffer(data, 1)[(data.Offset()+i)*width:][:width]...)
+		return append(append(dst, valueKey), Buffer(data, 1)[(data.Offset()+i)*width:][:width]...)
 	case *arrow.BinaryViewType, *arrow.StringViewType:
 		value := viewAt(data, i)
 		return append(appendLength(dst, len(value)), value...)
 	case arrow.BinaryDataType:
 		from, to := spanAt(data, dt, i)
-		return append(appendLength(dst, to-from), rawBuffer(data, 2)[from:to]...)
+		return append(appendLength(dst, to-from), Buffer(data, 2)[from:to]...)
 	case arrow.ListLikeType:
 		from, to := spanAt(data, dt, i)
 		dst = appendLength(dst, to-from)
@@ -62,4 +62,15 @@ func AppendKey(dst []byte, data arrow.ArrayData, i int) []byte {
 
 func appendLength(dst []byte, length int) []byte {
 	return binary.AppendUvarint(append(dst, valueKey), uint64(length))
+}
+
+// StartsWith reports whether the first rows of whole are identical to those of start.
+func StartsWith(whole, start arrow.ArrayData) bool {
+	same := start.Len() <= whole.Len()
+	var a, b []byte
+	for i := 0; same && whole != start && i < start.Len(); i++ {
+		a, b = AppendKey(a[:0], whole, i), AppendKey(b[:0], start, i)
+		same = string(a) == string(b)
+	}
+	return same
 }

@@ -51,8 +51,8 @@ func offsetWidth(dt arrow.DataType) int {
 	return 4
 }
 
-// rawBuffer returns the whole of buffer i, or nil if it is absent.
-func rawBuffer(data arrow.ArrayData, i int) []byte {
+// Buffer returns the whole of buffer i, or nil if it is absent.
+func Buffer(data arrow.ArrayData, i int) []byte {
 	if buffers := data.Buffers(); i < len(buffers) && buffers[i] != nil {
 		return buffers[i].Bytes()
 	}
@@ -64,7 +64,7 @@ func slots[T any](data arrow.ArrayData, i int) []T {
 	if data.Len() == 0 {
 		return nil
 	}
-	return cast.Slice[T](rawBuffer(data, i))[data.Offset():]
+	return cast.Slice[T](Buffer(data, i))[data.Offset():]
 }
 
 // signedAt reads an offset, a size or a run end of the given width.
@@ -80,13 +80,13 @@ func signedAt(data arrow.ArrayData, buffer, width, i int) int {
 
 // maskedAt reports whether the validity bitmap marks row i as null.
 func maskedAt(data arrow.ArrayData, i int) bool {
-	validity := rawBuffer(data, 0)
+	validity := Buffer(data, 0)
 	return len(validity) > 0 && !bitutil.BitIsSet(validity, data.Offset()+i)
 }
 
 // maskedCount counts the rows that the validity bitmap marks as null.
 func maskedCount(data arrow.ArrayData) int {
-	validity := rawBuffer(data, 0)
+	validity := Buffer(data, 0)
 	if len(validity) == 0 {
 		return 0
 	}
@@ -116,7 +116,7 @@ func viewAt(data arrow.ArrayData, i int) []byte {
 	if view.IsInline() {
 		return view.InlineBytes()
 	}
-	return rawBuffer(data, 2+int(view.BufferIndex()))[view.BufferOffset():][:view.Len()]
+	return Buffer(data, 2+int(view.BufferIndex()))[view.BufferOffset():][:view.Len()]
 }
 
 // runEnd returns the row of a run-end encoded array at which a run ends.
@@ -135,4 +135,15 @@ func ReleaseAll[T interface{ Release() }](all []T) {
 	for _, one := range all {
 		one.Release()
 	}
+}
+
+// Hold retains data in place of what the slot held. Either may be nil.
+func Hold(slot *arrow.ArrayData, data arrow.ArrayData) {
+	if data != nil {
+		data.Retain()
+	}
+	if *slot != nil {
+		(*slot).Release()
+	}
+	*slot = data
 }

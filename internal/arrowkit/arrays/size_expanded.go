@@ -2,7 +2,6 @@ package arrays
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
 // expandedSize is the Size of a dictionary array's rows as its value type dt.
@@ -16,11 +15,11 @@ func expandedSize(data arrow.ArrayData, dt arrow.DataType, from, to int) (size i
 	case arrow.BinaryDataType:
 		size = n * int64(offsetWidth(dt))
 	}
-	entries, _ := data.Dictionary().(*array.Data)
+	entries := Entries(data)
 	if entries == nil {
 		return size
 	}
-	indices, validity := borrowIndices(data, from, to), rawBuffer(data, 0)
+	indices, validity := borrowIndices(data, from, to), Buffer(data, 0)
 	if maskedCount(data) == 0 {
 		return size + EntryBytes(entries, indices)
 	}

@@ -48,7 +48,7 @@ func (s selection) validity(d *draft, data arrow.ArrayData, dt arrow.DataType) {
 		d.omit()
 		d.nulls = n
 	case maskedCount(data) > 0:
-		d.nulls = n - s.bits(d, rawBuffer(data, 0), data.Offset())
+		d.nulls = n - s.bits(d, Buffer(data, 0), data.Offset())
 	case s.fillers && (dt.ID() == arrow.DICTIONARY || len(data.Buffers()) > 0 && data.Buffers()[0] != nil):
 		validity := d.zeroedBits(n)
 		for i, index := range s.indices {
@@ -80,10 +80,10 @@ func (s selection) values(d *draft, data arrow.ArrayData, dt arrow.DataType) err
 	switch dt := dt.(type) {
 	case *arrow.NullType:
 	case *arrow.BooleanType:
-		s.bits(d, rawBuffer(data, 1), data.Offset())
+		s.bits(d, Buffer(data, 1), data.Offset())
 	case *arrow.DictionaryType:
 		s.fixed(d, data, 1, byteWidth(dt))
-		d.shareDictionary(data, dt)
+		Hold(&d.dictionary, EntriesOrNone(data))
 	case arrow.FixedWidthDataType:
 		s.fixed(d, data, 1, byteWidth(dt))
 	case *arrow.BinaryType, *arrow.StringType:
@@ -119,7 +119,7 @@ func (s selection) fixed(d *draft, data arrow.ArrayData, buffer, width int) {
 	dst := d.allocate(len(s.indices) * width)
 	var src []byte
 	if data.Len() > 0 {
-		src = rawBuffer(data, buffer)[data.Offset()*width:][:data.Len()*width]
+		src = Buffer(data, buffer)[data.Offset()*width:][:data.Len()*width]
 	}
 	switch width {
 	case 1:
@@ -192,12 +192,12 @@ func (s selection) binary(d *draft, data arrow.ArrayData) error {
 	}
 	ends := allocate[int32](d, len(spans)+1)
 	ends[0] = 0
-	vector.CopySpans(d.allocate(int(total)), ends[1:], 0, rawBuffer(data, 2), spans)
+	vector.CopySpans(d.allocate(int(total)), ends[1:], 0, Buffer(data, 2), spans)
 	return nil
 }
 
 func (s selection) largeBinary(d *draft, data arrow.ArrayData) error {
-	offsets, src := slots[int64](data, 1), rawBuffer(data, 2)
+	offsets, src := slots[int64](data, 1), Buffer(data, 2)
 	total, err := takeOffsets(s, d, offsets)
 	dst := d.allocate(total)
 	for _, index := range s.indices {

@@ -1,7 +1,6 @@
 package arrays
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -28,9 +27,8 @@ type usage struct {
 }
 
 func newUsage(dictionary arrow.ArrayData) *usage {
-	d := &draft{mem: heap}
-	d.shareDictionary(dictionary, Storage(dictionary.DataType()).(*arrow.DictionaryType))
-	entries := d.dictionary
+	entries := EntriesOrNone(dictionary)
+	entries.Retain()
 	return &usage{entries: entries, bytes: Size(entries, 0, entries.Len()), used: make([]bool, entries.Len()), holders: 1}
 }
 
@@ -61,20 +59,8 @@ func (u *usage) covers(n int) bool { return u.trimmed != nil && n <= u.trimmed.L
 // its own copy of an ordered dictionary, which is taken for the same so that one
 // order holds for all.
 func (u *usage) isOf(dictionary arrow.ArrayData) bool {
-	entries, _ := dictionary.Dictionary().(*array.Data)
-	if entries == nil || entries.Len() != len(u.used) {
-		return false
-	}
-	if entries == u.entries {
-		return true
-	}
-	same := Storage(dictionary.DataType()).(*arrow.DictionaryType).Ordered
-	var a, b []byte
-	for i := 0; same && i < len(u.used); i++ {
-		a, b = AppendKey(a[:0], entries, i), AppendKey(b[:0], u.entries, i)
-		same = bytes.Equal(a, b)
-	}
-	return same
+	entries := Entries(dictionary)
+	return entries == u.entries || Storage(dictionary.DataType()).(*arrow.DictionaryType).Ordered && sameEntries(entries, u.entries)
 }
 
 // mark notes the entries that the rows [from, to) of data lead to along a path.

@@ -99,7 +99,7 @@ func validateBuffers(data arrow.ArrayData, dt arrow.DataType) error {
 	}
 	end := data.Offset() + data.Len()
 	for i, spec := range specs {
-		size, short := len(rawBuffer(data, i)), false
+		size, short := len(Buffer(data, i)), false
 		switch {
 		case spec.Kind == arrow.KindBitmap:
 			short = size < bitmapSize(end) && (i > 0 || size > 0)
@@ -115,7 +115,7 @@ func validateBuffers(data arrow.ArrayData, dt arrow.DataType) error {
 
 func validateNulls(data arrow.ArrayData, dt arrow.DataType) error {
 	nulls := 0
-	switch validity := rawBuffer(data, 0); {
+	switch validity := Buffer(data, 0); {
 	case dt.ID() == arrow.NULL:
 		nulls = data.Len()
 	case len(validity) > 0 && dt.ID() == arrow.RUN_END_ENCODED:
@@ -130,7 +130,7 @@ func validateNulls(data arrow.ArrayData, dt arrow.DataType) error {
 }
 
 func validateIndices(data arrow.ArrayData, dt *arrow.DictionaryType) error {
-	dictionary, _ := data.Dictionary().(*array.Data)
+	dictionary := Entries(data)
 	if dictionary == nil {
 		return errors.New("it has no dictionary")
 	}
@@ -172,7 +172,7 @@ func validateOffsets[O offset](data arrow.ArrayData, end int) error {
 }
 
 func validateBinary[O offset](data arrow.ArrayData, text bool) error {
-	bytes := rawBuffer(data, 2)
+	bytes := Buffer(data, 2)
 	if err := validateOffsets[O](data, len(bytes)); err != nil || !text {
 		return err
 	}

@@ -23,7 +23,7 @@ func PackViews(data arrow.ArrayData) (views []arrow.ViewHeader, buffers [][]byte
 		}
 	}
 	for i := 2; i < len(data.Buffers()); i++ {
-		held += int64(len(rawBuffer(data, i)))
+		held += int64(len(Buffer(data, i)))
 	}
 	// Views that take more than their buffers hold share values, and must go on doing so.
 	var copies map[arrow.ViewHeader]arrow.ViewHeader

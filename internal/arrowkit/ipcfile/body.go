@@ -38,7 +38,7 @@ func (b *body) addNode(s *shape, data arrow.ArrayData) {
 	case s.storage.ID() == arrow.NULL:
 		nulls = data.Len()
 	case s.bufferless():
-	case data.NullN() == 0 || len(bytesOf(data, 0)) == 0:
+	case data.NullN() == 0 || len(arrays.Buffer(data, 0)) == 0:
 		b.buffers = append(b.buffers, nil)
 	default:
 		validity := bitsOf(data, 0)
@@ -63,10 +63,10 @@ func (b *body) addValues(s *shape, data arrow.ArrayData) error {
 		b.addViews(data)
 	case *arrow.BinaryType, *arrow.StringType:
 		from, to = addOffsets[int32](b, data)
-		b.buffers = append(b.buffers, bytesOf(data, 2)[from:to])
+		b.buffers = append(b.buffers, arrays.Buffer(data, 2)[from:to])
 	case *arrow.LargeBinaryType, *arrow.LargeStringType:
 		from, to = addOffsets[int64](b, data)
-		b.buffers = append(b.buffers, bytesOf(data, 2)[from:to])
+		b.buffers = append(b.buffers, arrays.Buffer(data, 2)[from:to])
 	case *arrow.ListType, *arrow.MapType:
 		from, to = addOffsets[int32](b, data)
 	case *arrow.LargeListType:
@@ -92,24 +92,17 @@ func (b *body) addValues(s *shape, data arrow.ArrayData) error {
 	return nil
 }
 
-func bytesOf(data arrow.ArrayData, i int) []byte {
-	if buffers := data.Buffers(); i < len(buffers) && buffers[i] != nil {
-		return buffers[i].Bytes()
-	}
-	return nil
-}
-
 func slotsOf(data arrow.ArrayData, i, width int) []byte {
 	if data.Len() == 0 {
 		return nil
 	}
-	return bytesOf(data, i)[data.Offset()*width:][:data.Len()*width]
+	return arrays.Buffer(data, i)[data.Offset()*width:][:data.Len()*width]
 }
 
 // bitsOf always copies, so that the bits after the last row are zero.
 func bitsOf(data arrow.ArrayData, i int) []byte {
 	bits := make([]byte, (data.Len()+7)/8)
-	bitutil.CopyBitmap(bytesOf(data, i), data.Offset(), data.Len(), bits, 0)
+	bitutil.CopyBitmap(arrays.Buffer(data, i), data.Offset(), data.Len(), bits, 0)
 	return bits
 }
 
@@ -125,7 +118,7 @@ func moved[T int16 | int32 | int64](positions []T, origin, most int) []byte {
 func addOffsets[T int32 | int64](b *body, data arrow.ArrayData) (from, to int) {
 	offsets := []T{0}
 	if data.Len() > 0 {
-		offsets = cast.Slice[T](bytesOf(data, 1))[data.Offset():][:data.Len()+1]
+		offsets = cast.Slice[T](arrays.Buffer(data, 1))[data.Offset():][:data.Len()+1]
 	}
 	from, to = int(offsets[0]), int(offsets[data.Len()])
 	if from == 0 {

@@ -188,20 +188,21 @@ func dictionaryBatch(ordered bool, entries ...float64) arrow.RecordBatch {
 }
 
 func TestDictionaryIsSentWhenABitChanges(t *testing.T) {
-	encoder, err := ipcfile.NewEncoder(dictionaryBatch(false).Schema())
+	var bodies [][]byte
+	sender, err := ipcfile.NewSender(dictionaryBatch(false).Schema(), ipcfile.SenderOptions{MessageBytes: math.MaxInt}, func(message ipcfile.Message) error {
+		bodies = append(bodies, message.AppendBody(nil))
+		return nil
+	})
 	check(t, err)
-	defer encoder.Release()
+	defer sender.Release()
 	for _, test := range []struct {
 		entry    float64
 		messages int
 	}{{1, 2}, {1, 1}, {1 + 1e-12, 2}, {0, 2}, {math.Copysign(0, -1), 2}, {math.NaN(), 2}, {math.NaN(), 1}} {
-		messages, err := encoder.Encode(dictionaryBatch(false, test.entry))
-		check(t, err)
-		if len(messages) != test.messages {
-			t.Errorf("entry %v: got %d messages, want %d", test.entry, len(messages), test.messages)
-		}
-		if body := messages[0].AppendBody(nil); len(body) != 8 || messages[0].BodySize() != 8 {
-			t.Errorf("entry %v: the body is %x", test.entry, body)
+		bodies = nil
+		check(t, sender.Send(dictionaryBatch(false, test.entry)))
+		if len(bodies) != test.messages || len(bodies[0]) != 8 {
+			t.Errorf("entry %v: got the bodies %x, want %d that start with one of 8 bytes", test.entry, bodies, test.messages)
 		}
 	}
 }

@@ -24,11 +24,11 @@ type union struct {
 
 // indices returns those of data into the union.
 func (u *union) indices(s *shape, data arrow.ArrayData, indices []byte) ([]byte, error) {
-	if entries := entriesOf(s, data); entries != u.last {
+	if entries := arrays.EntriesOrNone(data); entries != u.last {
 		if err := u.merge(s.storage.(*arrow.DictionaryType), entries); err != nil {
 			return nil, err
 		}
-		hold(&u.last, entries)
+		arrays.Hold(&u.last, entries)
 	}
 	if u.moves == nil || data.Len() == 0 {
 		return indices, nil
@@ -50,7 +50,7 @@ func (u *union) merge(dt *arrow.DictionaryType, entries arrow.ArrayData) error {
 		return nil
 	}
 	u.moves = nil
-	if startsWith(u.parts[0].Data(), entries) {
+	if arrays.StartsWith(u.parts[0].Data(), entries) {
 		return nil
 	}
 	added := u.place(entries)
@@ -96,20 +96,8 @@ func (u *union) place(entries arrow.ArrayData) (added []int32) {
 	return added
 }
 
-func startsWith(whole, start arrow.ArrayData) bool {
-	same := start.Len() <= whole.Len()
-	var a, b []byte
-	for i := 0; same && i < start.Len(); i++ {
-		a, b = arrays.AppendKey(a[:0], whole, i), arrays.AppendKey(b[:0], start, i)
-		same = string(a) == string(b)
-	}
-	return same
-}
-
 func (u *union) release() {
-	for _, part := range u.parts {
-		part.Release()
-	}
-	hold(&u.last, nil)
+	arrays.ReleaseAll(u.parts)
+	arrays.Hold(&u.last, nil)
 	*u = union{}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	flatbuffers "github.com/google/flatbuffers/go"
@@ -18,7 +19,8 @@ var errClosed = errors.New("the Arrow writer is closed")
 // A Writer writes an uncompressed stream or file, on one goroutine. The sink may
 // be a pipe. After an error it writes nothing more.
 type Writer struct {
-	encoder *Encoder
+	schema  *arrow.Schema
+	sender  *Sender
 	sink    *bufio.Writer
 	written int64
 	err     error
@@ -29,7 +31,7 @@ type Writer struct {
 	batches []int64 // blocks
 }
 
-// NewStreamWriter returns a writer that sends dictionaries as an [Encoder] does.
+// NewStreamWriter returns a writer that sends dictionaries as a [Sender] does.
 func NewStreamWriter(sink io.Writer, schema *arrow.Schema) (*Writer, error) {
 	return newWriter(sink, schema, false)
 }
@@ -41,17 +43,21 @@ func NewFileWriter(sink io.Writer, schema *arrow.Schema) (*Writer, error) {
 }
 
 func newWriter(sink io.Writer, schema *arrow.Schema, file bool) (*Writer, error) {
-	encoder, err := NewEncoder(schema)
+	w := &Writer{schema: schema, sink: bufio.NewWriterSize(sink, 64<<10), file: file}
+	if file {
+		w.put([]byte(Magic + "\x00\x00"))
+	}
+	sender, err := NewSender(schema, SenderOptions{MessageBytes: math.MaxInt}, func(message Message) error {
+		w.send(message)
+		return w.err
+	})
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{encoder: encoder, sink: bufio.NewWriterSize(sink, 64<<10), file: file}
-	if file {
-		w.unions = make([]union, len(encoder.dictionaries))
-		w.put([]byte(Magic + "\x00\x00"))
+	if w.sender = sender; file {
+		w.unions = make([]union, len(sender.dictionaries))
 	}
-	w.send(encoder.Schema())
-	return w, w.err
+	return w, nil
 }
 
 // Write writes a batch, which it only borrows.
@@ -61,15 +67,11 @@ func (w *Writer) Write(batch arrow.RecordBatch) error {
 	}
 	if w.file {
 		var message Message
-		message, w.err = w.encoder.encode(batch, &body{dictionary: w.merge})
+		message, w.err = w.sender.encode(batch, &body{dictionary: w.merge})
 		w.batches = append(w.batches, w.send(message)...)
 		return w.err
 	}
-	var messages []Message
-	messages, w.err = w.encoder.Encode(batch)
-	for _, message := range messages {
-		w.send(message)
-	}
+	w.err = w.sender.Send(batch)
 	w.flush() // a consumer may be waiting
 	return w.err
 }
@@ -91,7 +93,7 @@ func (w *Writer) Close() error {
 
 // Release gives up the output, if it was not closed, without marking its end.
 func (w *Writer) Release() {
-	w.encoder.Release()
+	w.sender.Release()
 	for i := range w.unions {
 		w.unions[i].release()
 	}
@@ -109,7 +111,7 @@ func (w *Writer) merge(s *shape, data arrow.ArrayData, indices []byte) ([]byte, 
 func (w *Writer) sendDictionaries() (blocks []int64) {
 	messages := make([]Message, len(w.unions))
 	for i := 0; i < len(w.unions) && w.err == nil; i++ {
-		s := w.encoder.dictionaries[i]
+		s := w.sender.dictionaries[i]
 		var entries arrow.Array
 		entries, w.err = join(s, w.unions[i].parts)
 		if w.err == nil {
@@ -126,8 +128,8 @@ func (w *Writer) sendDictionaries() (blocks []int64) {
 }
 
 func (w *Writer) putFooter(dictionaries []int64) {
-	fb := flatbuffers.NewBuilder(len(w.encoder.header) + 8*len(w.batches))
-	schema, err := arrowschema.Build(fb, w.encoder.schema)
+	fb := flatbuffers.NewBuilder(8 * len(w.batches))
+	schema, err := arrowschema.Build(fb, w.schema)
 	if err != nil {
 		w.err = err
 		return

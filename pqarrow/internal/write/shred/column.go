@@ -11,7 +11,6 @@ package shred
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/thriftlite/format"
@@ -94,7 +93,7 @@ func (c *Column) Dictionary(data arrow.ArrayData) arrow.ArrayData {
 	for path := c.path; ; {
 		switch dt := arrays.Storage(data.DataType()).(type) {
 		case *arrow.DictionaryType:
-			if data = entriesOf(data); data == nil || holdsValues(dt.ValueType) {
+			if data = arrays.Entries(data); data == nil || holdsValues(dt.ValueType) {
 				return data
 			}
 		case *arrow.RunEndEncodedType:
@@ -107,25 +106,9 @@ func (c *Column) Dictionary(data arrow.ArrayData) arrow.ArrayData {
 	}
 }
 
-// entriesOf returns a dictionary array's entries, which an empty one may lack.
-func entriesOf(data arrow.ArrayData) arrow.ArrayData {
-	if entries, _ := data.Dictionary().(*array.Data); entries != nil {
-		return entries
-	}
-	return nil
-}
-
-// buffer returns the whole of buffer i, or nil if it is absent.
-func buffer(data arrow.ArrayData, i int) []byte {
-	if buffers := data.Buffers(); i < len(buffers) && buffers[i] != nil {
-		return buffers[i].Bytes()
-	}
-	return nil
-}
-
 // validity returns an array's bitmap, or nil if it is known to have no nulls.
 func validity(data arrow.ArrayData) []byte {
-	if valid := buffer(data, 0); len(valid) > 0 && data.NullN() != 0 {
+	if valid := arrays.Buffer(data, 0); len(valid) > 0 && data.NullN() != 0 {
 		return valid
 	}
 	return nil

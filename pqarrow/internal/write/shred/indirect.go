@@ -54,7 +54,7 @@ func (s *Shredder) keepIndices(data arrow.ArrayData, dt *arrow.DictionaryType, c
 func (s *Shredder) selectedIndices(data arrow.ArrayData, dt *arrow.DictionaryType) ([]uint32, error) {
 	var (
 		width   = dt.BitWidth() / 8
-		raw     = s.rows.slots(&s.gathered, buffer(data, 1), width)
+		raw     = s.rows.slots(&s.gathered, arrays.Buffer(data, 1), width)
 		indices []uint32
 		highest uint64
 	)
@@ -70,7 +70,7 @@ func (s *Shredder) selectedIndices(data arrow.ArrayData, dt *arrow.DictionaryTyp
 		indices = widen(sized(&s.indices, s.rows.n), cast.Slice[uint64](raw))
 	}
 	count := 0
-	if entries := entriesOf(data); entries != nil {
+	if entries := arrays.Entries(data); entries != nil {
 		count = entries.Len()
 	}
 	// A negative index, read without its sign, is past what its type can address.
@@ -117,7 +117,7 @@ func (s *Shredder) followRuns(data arrow.ArrayData) {
 }
 
 func findRuns[T int16 | int32 | int64](rows []int, runEnds arrow.ArrayData) {
-	ends := cast.Slice[T](buffer(runEnds, 1))[runEnds.Offset():][:runEnds.Len()]
+	ends := cast.Slice[T](arrays.Buffer(runEnds, 1))[runEnds.Offset():][:runEnds.Len()]
 	run, from, to := -1, 0, 0
 	for i, row := range rows {
 		if row == to {

@@ -3,6 +3,7 @@ package shred
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
 	"github.com/chevron/chevron/internal/kernels/cast"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -44,14 +45,14 @@ func (s *Shredder) measure(data arrow.ArrayData, dt arrow.ListLikeType) []int {
 }
 
 func measureLists[O int32 | int64](starts, lengths []int, data arrow.ArrayData, rows []int) {
-	offsets := cast.Slice[O](buffer(data, 1))
+	offsets := cast.Slice[O](arrays.Buffer(data, 1))
 	for i, row := range rows {
 		starts[i], lengths[i] = int(offsets[row]), int(offsets[row+1]-offsets[row])
 	}
 }
 
 func measureViews[O int32 | int64](starts, lengths []int, data arrow.ArrayData, rows []int) {
-	offsets, sizes := cast.Slice[O](buffer(data, 1)), cast.Slice[O](buffer(data, 2))
+	offsets, sizes := cast.Slice[O](arrays.Buffer(data, 1)), cast.Slice[O](arrays.Buffer(data, 2))
 	for i, row := range rows {
 		starts[i], lengths[i] = int(offsets[row]), int(sizes[row])
 	}

@@ -19,7 +19,7 @@ const prefix = 4
 func (s *Shredder) values(c *Column, data arrow.ArrayData) ([]byte, error) {
 	switch dt := arrays.Storage(data.DataType()).(type) {
 	case *arrow.BooleanType:
-		return s.rows.bits(&s.plain, buffer(data, 1)), nil
+		return s.rows.bits(&s.plain, arrays.Buffer(data, 1)), nil
 	case *arrow.BinaryViewType, *arrow.StringViewType:
 		return s.viewValues(data)
 	case *arrow.BinaryType, *arrow.StringType:
@@ -31,7 +31,7 @@ func (s *Shredder) values(c *Column, data arrow.ArrayData) ([]byte, error) {
 		if ok, err := s.admit(size); !ok {
 			return nil, err
 		}
-		slots := s.rows.slots(&s.gathered, buffer(data, 1), dt.(arrow.FixedWidthDataType).BitWidth()/8)
+		slots := s.rows.slots(&s.gathered, arrays.Buffer(data, 1), dt.(arrow.FixedWidthDataType).BitWidth()/8)
 		if c.convert == nil {
 			s.piece.IsInArray = s.rows.isRange()
 			return slots, nil
@@ -49,7 +49,7 @@ func (s *Shredder) admit(size int) (bool, error) {
 }
 
 func binaryValues[O int32 | int64](s *Shredder, data arrow.ArrayData) ([]byte, error) {
-	offsets, src := cast.Slice[O](buffer(data, 1)), buffer(data, 2)
+	offsets, src := cast.Slice[O](arrays.Buffer(data, 1)), arrays.Buffer(data, 2)
 	if s.allowsSpans && len(src) <= math.MaxInt32 {
 		return nil, findSpans(s, offsets, src)
 	}
@@ -102,7 +102,7 @@ func (s *Shredder) viewValues(data arrow.ArrayData) ([]byte, error) {
 		buffer uint32
 		offset uint32
 	}
-	raw := s.rows.slots(&s.gathered, buffer(data, 1), arrow.ViewHeaderSizeBytes)
+	raw := s.rows.slots(&s.gathered, arrays.Buffer(data, 1), arrow.ViewHeaderSizeBytes)
 	views, size := cast.Slice[view](raw), prefix*s.rows.n
 	for i := range views {
 		size += int(views[i].length)

@@ -1,7 +1,13 @@
 package ipcfile
 
 import (
+	"fmt"
+
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/chevron/chevron/internal/arrowkit/arrays"
+	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
+	"github.com/chevron/chevron/internal/fault"
 )
 
 // SenderOptions say what a [Sender]'s messages may be like.
@@ -14,36 +20,66 @@ type SenderOptions struct {
 	Extend bool
 }
 
-// A Sender is an [Encoder] for a transport that bounds its messages. It cuts a
-// large batch between rows, and a large dictionary into deltas.
+// A Sender turns batches into the messages of a stream. It sends a dictionary again
+// exactly when a bit of it has changed. To keep messages within their bound it cuts
+// a large batch between rows, and a large dictionary into deltas.
 type Sender struct {
 	SenderOptions
-	encoder    *Encoder
-	compressor compressor
-	send       func(Message) error
-	updates    int // how many times a dictionary was sent
+	columns, dictionaries []*shape
+	sent                  []sentDictionary // by number
+	updates               int              // how many times a dictionary was sent
+	compressor            compressor
+	send                  func(Message) error
+}
+
+type sentDictionary struct {
+	entries arrow.ArrayData // retained, for message borrows from it
+	message Message
 }
 
 // NewSender sends the schema. Send only borrows each message. A Sender is for one
 // goroutine, and must be released.
 func NewSender(schema *arrow.Schema, opts SenderOptions, send func(Message) error) (*Sender, error) {
-	encoder, err := NewEncoder(schema)
+	header, err := arrowschema.EncodeMessage(schema)
 	if err != nil {
 		return nil, err
 	}
-	return &Sender{opts, encoder, compressor{scheme: opts.Compression}, send, 0}, send(encoder.Schema())
+	s := &Sender{SenderOptions: opts, compressor: compressor{scheme: opts.Compression}, send: send}
+	s.columns, s.dictionaries = shapesOf(schema)
+	s.sent = make([]sentDictionary, len(s.dictionaries))
+	return s, send(Message{Header: header})
 }
 
 // Release lets go of the dictionaries that were sent last.
-func (s *Sender) Release() { s.encoder.Release() }
+func (s *Sender) Release() {
+	for i := range s.sent {
+		arrays.Hold(&s.sent[i].entries, nil)
+	}
+}
 
 // Send sends the dictionaries that have changed, and then the batch.
 func (s *Sender) Send(batch arrow.RecordBatch) error {
 	return s.cut(nil, 0, int(batch.NumRows()), func(b *body, from, to int) (Message, error) {
 		slice := batch.NewSlice(int64(from), int64(to))
 		defer slice.Release()
-		return s.encoder.encode(slice, b)
+		return s.encode(slice, b)
 	})
+}
+
+func (s *Sender) encode(batch arrow.RecordBatch, b *body) (Message, error) {
+	if int(batch.NumCols()) != len(s.columns) {
+		return Message{}, fmt.Errorf("the batch has %d columns, but the schema has %d", batch.NumCols(), len(s.columns))
+	}
+	for i, want := range s.columns {
+		column := batch.Column(i)
+		if !arrow.TypeEqual(column.DataType(), want.declared) {
+			return Message{}, fmt.Errorf("column %q has type %s, but the schema says %s", want.name, column.DataType(), want.declared)
+		}
+		if err := b.add(want, column.Data(), 0, int(batch.NumRows())); err != nil {
+			return Message{}, fault.At(err, "column %q", want.name)
+		}
+	}
+	return b.message(int(batch.NumRows()), nil), nil
 }
 
 // A filler puts the rows [from, to) of a batch or a dictionary into a body.
@@ -81,7 +117,7 @@ func (s *Sender) cut(dictionary *shape, from, to int, fill filler) error {
 
 // update sends what the receiver lacks of data's dictionary.
 func (s *Sender) update(dictionary *shape, data arrow.ArrayData, indices []byte) ([]byte, error) {
-	entries, sent := entriesOf(dictionary, data), &s.encoder.sent[dictionary.number]
+	entries, sent := arrays.EntriesOrNone(data), &s.sent[dictionary.number]
 	if entries == sent.entries {
 		return indices, nil
 	}
@@ -99,14 +135,14 @@ func (s *Sender) update(dictionary *shape, data arrow.ArrayData, indices []byte)
 		s.updates++
 		err = s.cut(dictionary, s.known(dictionary, entries.Len(), fill), entries.Len(), fill)
 	}
-	hold(&sent.entries, entries)
+	arrays.Hold(&sent.entries, entries)
 	sent.message = whole
 	return indices, err
 }
 
 // known returns how many of a dictionary's first entries need not be sent again.
 func (s *Sender) known(dictionary *shape, entries int, fill filler) int {
-	sent := s.encoder.sent[dictionary.number]
+	sent := s.sent[dictionary.number]
 	if !s.Extend || dictionary.nests || sent.entries == nil || sent.entries.Len() >= entries {
 		return 0
 	}
