@@ -1,10 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"io"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/spf13/cobra"
 
@@ -26,12 +24,7 @@ func (r *rows) writeArrow(sink io.Writer, format fileFormat, dropUnused bool) er
 	if !r.whole || dropUnused {
 		trimmed := r.trimmed(dropUnused)
 		defer trimmed.Release()
-		r = &rows{schema: trimmed.Schema(), next: func() (arrow.RecordBatch, error) {
-			if trimmed.Next() {
-				return trimmed.RecordBatch(), nil
-			}
-			return nil, cmp.Or(trimmed.Err(), io.EOF)
-		}}
+		r = rowsIn(trimmed)
 	}
 	w, err := create(sink, r.schema)
 	if err != nil {

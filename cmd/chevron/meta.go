@@ -31,21 +31,11 @@ after ~ may not be a value itself.`,
   chevron meta trips/ --format jsonl`,
 		Args: needs(1, "a PATH"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			r.out = stdoutOf(cmd)
-			return r.close(withInputs(cmd.Context(), cmd, paths, &open, func(all *inputs) error {
-				return all.eachFile(cmd.Context(), func(f *pqarrow.File, _ io.ReaderAt) error {
-					leaves, err := f.Leaves(columns...)
-					if err == nil {
-						r.file(f)
-						r.rowGroups(f)
-						err = r.columns(f, leaves, chunks)
-					}
-					if err != nil {
-						return fmt.Errorf("%s: %w", f.Name(), err)
-					}
-					return r.err
-				})
-			}))
+			return r.onLeaves(cmd, paths, &open, columns, func(f *pqarrow.File, _ io.ReaderAt, leaves []*pqarrow.Leaf) error {
+				r.file(f)
+				r.rowGroups(f)
+				return r.columns(f, leaves, chunks)
+			})
 		},
 	}
 	r.register(cmd)

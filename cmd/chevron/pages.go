@@ -29,19 +29,9 @@ func newPagesCommand() *cobra.Command {
   chevron pages trips.parquet --format jsonl`,
 		Args: needs(1, "a PATH"),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			r.out = stdoutOf(cmd)
-			return r.close(withInputs(cmd.Context(), cmd, paths, &open, func(all *inputs) error {
-				return all.eachFile(cmd.Context(), func(f *pqarrow.File, src io.ReaderAt) error {
-					leaves, err := f.Leaves(columns...)
-					if err == nil {
-						err = r.pages(cmd.Context(), f, src, rowGroups, leaves)
-					}
-					if err != nil {
-						return fmt.Errorf("%s: %w", f.Name(), err)
-					}
-					return r.err
-				})
-			}))
+			return r.onLeaves(cmd, paths, &open, columns, func(f *pqarrow.File, src io.ReaderAt, leaves []*pqarrow.Leaf) error {
+				return r.pages(cmd.Context(), f, src, rowGroups, leaves)
+			})
 		},
 	}
 	r.register(cmd)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -205,12 +204,7 @@ func counter(ctx context.Context, d *dataset.Dataset, o *pqarrow.ReadOptions) fu
 // rowsFrom takes over a reader.
 func (all *inputs) rowsFrom(reader array.RecordReader) *rows {
 	all.closers = append(all.closers, releaser{reader})
-	return &rows{schema: reader.Schema(), count: func() int64 { return 0 }, next: func() (arrow.RecordBatch, error) {
-		if reader.Next() {
-			return reader.RecordBatch(), nil
-		}
-		return nil, cmp.Or(reader.Err(), io.EOF)
-	}}
+	return rowsIn(reader)
 }
 
 type releaser struct{ held interface{ Release() } }

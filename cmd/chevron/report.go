@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/chevron/chevron/cmd/chevron/internal/render"
+	"github.com/chevron/chevron/pqarrow"
 )
 
 // A report prints what is known about files, as tables or as lines of JSON. Its
@@ -22,6 +24,23 @@ type report struct {
 
 func (r *report) register(cmd *cobra.Command) {
 	choiceFlag(cmd, &r.format, "format", "table (default) or jsonl", printFormats[:asCSV]...)
+}
+
+// onLeaves makes the whole report, by describing some columns of each file.
+func (r *report) onLeaves(cmd *cobra.Command, paths []string, open *openFlags, columns []string, describe func(*pqarrow.File, io.ReaderAt, []*pqarrow.Leaf) error) error {
+	r.out = stdoutOf(cmd)
+	return r.close(withInputs(cmd.Context(), cmd, paths, open, func(all *inputs) error {
+		return all.eachFile(cmd.Context(), func(f *pqarrow.File, src io.ReaderAt) error {
+			leaves, err := f.Leaves(columns...)
+			if err == nil {
+				err = describe(f, src, leaves)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", f.Name(), err)
+			}
+			return r.err
+		})
+	}))
 }
 
 // A heading is the name of a table's column, after a # if it holds numbers.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,6 +19,16 @@ type rows struct {
 	count func() int64
 	// whole says that no row of the inputs is left out.
 	whole bool
+}
+
+// rowsIn borrows a reader.
+func rowsIn(reader array.RecordReader) *rows {
+	return &rows{schema: reader.Schema(), count: func() int64 { return 0 }, next: func() (arrow.RecordBatch, error) {
+		if reader.Next() {
+			return reader.RecordBatch(), nil
+		}
+		return nil, cmp.Or(reader.Err(), io.EOF)
+	}}
 }
 
 // A batchWriter is any of the writers: Parquet, Arrow or text.

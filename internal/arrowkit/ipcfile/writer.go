@@ -54,7 +54,8 @@ func newWriter(sink io.Writer, schema *arrow.Schema, file bool) (*Writer, error)
 	if err != nil {
 		return nil, err
 	}
-	if w.sender = sender; file {
+	w.sender = sender
+	if file {
 		w.unions = make([]union, len(sender.dictionaries))
 	}
 	return w, nil
