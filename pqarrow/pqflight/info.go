@@ -54,10 +54,12 @@ func (p *plan) schema(ctx context.Context, dropUnused bool) ([]byte, error) {
 func (s *service) describe(ctx context.Context, descriptor *flight.FlightDescriptor, q query) (*flight.FlightInfo, error) {
 	info := &flight.FlightInfo{FlightDescriptor: descriptor, Ordered: true, TotalBytes: unknown}
 	return info, s.inspect(ctx, q, func(p *plan) (err error) {
-		if info.Schema, err = p.schema(ctx, s.DropUnusedEntries); err != nil {
+		info.Schema, err = p.schema(ctx, s.DropUnusedEntries)
+		if err != nil {
 			return err
 		}
-		if info.TotalRecords, err = p.numRows(ctx); err != nil {
+		info.TotalRecords, err = p.numRows(ctx)
+		if err != nil {
 			return err
 		}
 		info.Endpoint, err = p.endpoints(ctx, s.SplitBytes, messageBytes-proto.Size(info))

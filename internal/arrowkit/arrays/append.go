@@ -48,7 +48,7 @@ func (a *Appender) Fits(data arrow.ArrayData) bool {
 	case *arrow.ListViewType, *arrow.LargeListViewType:
 		return false
 	case *arrow.DictionaryType:
-		return data.Len() == 0 || a.entries.fits(data.Dictionary(), layout)
+		return data.Len() == 0 || a.entries.fits(Entries(data), layout)
 	case *arrow.RunEndEncodedType:
 		return a.rows+data.Len() <= maxRunEnd(layout) && a.children[0].Fits(data.Children()[1])
 	}

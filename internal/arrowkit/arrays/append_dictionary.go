@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 )
 
 // Dictionaries are merged only while they are small. Merging hashes every entry, and
@@ -29,7 +28,7 @@ type entryMerger struct {
 }
 
 func (m *entryMerger) fits(entries arrow.ArrayData, dt *arrow.DictionaryType) bool {
-	if entries.(*array.Data) == nil {
+	if entries == nil {
 		return false
 	}
 	if m.last == nil || m.last == entries {
