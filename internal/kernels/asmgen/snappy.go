@@ -10,47 +10,36 @@ import (
 
 const (
 	// One move takes an element of up to shortElement bytes.
-	shortElement = 32
+	shortElement = laneBytes
 	longElement  = 64
-	// leftToGo, as a size, ends the kernel.
-	leftToGo = 255
-	tags     = 256
-	// stretch is how many bytes have their steps worked out at a time.
+	longestInTag = 60
+	// stretch is how many bytes are parsed at a time.
 	stretch = 512
+	// unusualBit, in a size, marks a copy that overlaps itself. With an offset of 0 it marks
+	// a long literal, or an element that is left to Go.
+	unusualBit = 7
 )
 
-// snappyTag returns an element's size, and its offset as the two bytes after the
-// tag, masked, plus high. A literal's offset is its size, which no check refuses.
-func snappyTag(tag int) (size, mask, high int) {
-	switch kind, size := tag&3, tag>>2+1; {
-	case kind == 0 && size <= 60:
-		return size, 0, size
-	case kind == 1:
-		return tag>>2&7 + 4, 0xff, tag >> 5 << 8
-	case kind == 2:
-		return size, 0xffff, 0
-	default:
-		return leftToGo, 0, 0
-	}
-}
-
-func snappyTags() []byte {
-	return slices.Concat(
-		elements(tags, 4, func(tag int) int { size, _, _ := snappyTag(tag); return size }),
-		elements(tags, 4, func(tag int) int { _, mask, _ := snappyTag(tag); return mask }),
-		elements(tags, 4, func(tag int) int { _, _, high := snappyTag(tag); return high }))
+// parsed says, for each byte of a stretch, what its element would be if it were a tag. Which
+// of them are tags is found one load after another, and that wait sets the decoder's speed. So
+// it is halved by a table that passes two elements.
+type parsed struct {
+	sizes   Mem
+	offsets Mem // of two bytes each; a literal's is 0
+	steps   Mem // to the next tag
+	leaps   Mem // to the tag after that, if the element is short
 }
 
 func snappyKernel() {
 	kernel("decodeAVX2", "(dst, src []byte, to, from int) (toEnd, fromEnd int)",
 		"decodes elements until one is rare, wrong, or near the end of either slice.")
+	Attributes(0) // the tables are too large to go without a check of the stack
 	dst, src := base("dst"), base("src")
 	out, in := address(indexed(dst, number("to"), 1)), address(indexed(src, number("from"), 1))
-	outLast := address(indexed(dst, lastStart("dst", longElement+laneBytes), 1))
+	outLast := address(indexed(dst, lastStart("dst", shortElement+longElement+laneBytes), 1))
 	inLast := address(indexed(src, lastStart("src", 1+longElement), 1))
-	lookup := table("snappyTags", snappyTags())
-	steps := address(AllocLocal(stretch))
-	start, top, long, done := newLabel("stretch"), newLabel("element"), newLabel("long"), newLabel("done")
+	tables := parsed{AllocLocal(stretch), AllocLocal(2 * stretch), AllocLocal(stretch), AllocLocal(stretch)}
+	start, top, long, done := newLabel("stretch"), newLabel("pair"), newLabel("long"), newLabel("done")
 
 	i, last := zero(), GP64()
 	mark(start)
@@ -63,51 +52,82 @@ func snappyKernel() {
 	MOVQ(U32(stretch-1), most)
 	CMPQ(last, most)
 	CMOVQGT(most, last)
-	findSteps(steps, in, last)
+	tables.parse(in, last)
 
-	mark(top)
-	CMPQ(out, outLast)
-	JG(done)
-	tag, size, offset, source := loadByte(indexed(in, i, 1)), GP64(), GP64(), GP64()
-	MOVL(indexed(lookup, tag, 4), size.As32())
-	MOVWQZX(indexed(in, i, 1).Offset(1), offset)
-	ANDL(indexed(lookup, tag, 4).Offset(4*tags), offset.As32())
-	ORL(indexed(lookup, tag, 4).Offset(8*tags), offset.As32())
-	MOVQ(out, source)
-	SUBQ(offset, source)
-	CMPQ(source, dst)
-	JL(done)
-	literal := address(indexed(in, i, 1).Offset(1))
-	TESTB(U8(3), tag.As8())
-	CMOVQEQ(literal, source)
-	CMPQ(size, U8(shortElement))
-	JA(long)
-	CMPQ(offset, size)
-	JB(long)
-	move(shortElement, at(source, 0), at(out, 0))
-	next := func() {
+	size, offset, source := GP64(), GP64(), GP64()
+	moveIfShort := func() {
+		MOVBQZX(tables.sizes.Idx(i, 1), size)
+		MOVWQZX(tables.offsets.Idx(i, 2), offset)
+		MOVQ(out, source)
+		SUBQ(offset, source)
+		CMPQ(source, dst)
+		JL(done)
+		literal := address(indexed(in, i, 1).Offset(1))
+		TESTQ(offset, offset)
+		CMOVQEQ(literal, source)
+		CMPQ(size, U8(shortElement))
+		JA(long)
+		move(shortElement, at(source, 0), at(out, 0))
 		ADDQ(size, out)
-		ADDQ(loadByte(indexed(steps, i, 1)), i)
+	}
+	step := func() { ADDQ(loadByte(tables.steps.Idx(i, 1)), i) }
+	goOn := func() {
 		CMPQ(i, last)
 		JLE(top)
 		JMP(start)
 	}
-	next()
 
+	mark(top)
+	CMPQ(out, outLast)
+	JG(done)
+	afterPair := loadByte(tables.leaps.Idx(i, 1))
+	ADDQ(i, afterPair)
+	moveIfShort()
+	step()
+	CMPQ(i, last)
+	JG(start)
+	moveIfShort()
+	MOVQ(afterPair, i)
+	goOn()
+
+	wide, pattern, literal := newLabel("wide"), newLabel("pattern"), newLabel("literal")
 	mark(long)
-	pattern := newLabel("pattern")
-	TESTQ(offset, offset) // also that of an element left to Go
-	JZ(done)
+	BTRL(U8(unusualBit), size.As32())
+	JCC(wide)
+	TESTQ(offset, offset)
+	JZ(literal)
 	CMPQ(offset, U8(laneBytes))
 	JB(pattern)
+	mark(wide)
 	for k := 0; k < longElement; k += laneBytes {
 		move(laneBytes, at(source, k), at(out, k))
 	}
-	next()
+	ADDQ(size, out)
+	step()
+	goOn()
 
 	mark(pattern)
-	repeatPattern(out, source, offset, size, tag)
-	next()
+	repeatPattern(out, source, offset, size, GP64())
+	ADDQ(size, out)
+	step()
+	goOn()
+
+	mark(literal)
+	longLiteral(source, size, indexed(in, i, 1), done)
+	CMPQ(address(indexed(source, size, 1)), inLast)
+	JG(done)
+	CMPQ(address(indexed(out, size, 1)), outLast)
+	JG(done)
+	LEAQ(indexed(source, size, 1), i)
+	ADDQ(size, out)
+	NEGQ(size)
+	moves := newLabel("moves")
+	mark(moves)
+	move(vectorBytes, indexed(i, size, 1), indexed(out, size, 1))
+	advance(size, vectorBytes)
+	JL(moves)
+	SUBQ(in, i)
+	goOn()
 
 	mark(done)
 	SUBQ(dst, out)
@@ -116,18 +136,72 @@ func snappyKernel() {
 	finish(out, in)
 }
 
-// findSteps works out, for each byte up to last, how far the next tag would be if it were
-// a tag. Going from one element to the next then waits for a load and an addition alone.
-func findSteps(steps, in, last GPVirtual) {
-	one, three, sizeBits, none := splatConstant(1, 1), splatConstant(3, 1), splatConstant(0x3f, 1), zeros()
+// longLiteral finds the bytes of a literal whose size follows its tag. It jumps to other at
+// any other element, and where Go's copy is the faster.
+func longLiteral(source, size GPVirtual, element Mem, other LabelRef) {
+	const longest = 2 << 10
+	tag := loadByte(element)
+	TESTB(U8(3), tag.As8())
+	JNZ(other)
+	fieldBytes := tag
+	SHRL(U8(2), fieldBytes.As32())
+	SUBL(U8(longestInTag-1), fieldBytes.As32())
+	LEAQ(element.Offset(1), source)
+	MOVL(at(source, 0), size.As32())
+	ADDQ(fieldBytes, source)
+	SHLL(U8(3), fieldBytes.As32())
+	BZHIQ(fieldBytes, size, size)
+	INCQ(size)
+	CMPQ(size, U32(longest))
+	JA(other)
+}
+
+// parse fills the tables for the bytes from in[0] to in[last].
+func (p parsed) parse(in, last GPVirtual) {
+	all := byteVectors("snappyBytes", 0, 1, 2, 3, 4, 7, laneBytes, longestInTag, 0x3f, 0x70, 0x80)
+	places := load(at(table("lanePlaces", bothLanes(func(i int) int { return i })), 0))
+	and := func(b, a Op) VecVirtual { return apply3(VPAND, b, a) }
+	or := func(b, a Op) VecVirtual { return apply3(VPOR, b, a) }
+	plus := func(b, a Op) VecVirtual { return apply(VPADDB, b, a) }
+	is := func(value byte, a Op) VecVirtual { return apply(VPCMPEQB, all(value), a) }
+	// split returns the kinds and sizes in tags, and how many bytes follow each.
+	split := func(tags VecVirtual) (kinds, sizes, payloads VecVirtual) {
+		kinds, sizes = and(all(3), tags), plus(all(1), and(all(0x3f), apply(VPSRLW, U8(2), tags)))
+		return kinds, sizes, or(kinds, and(sizes, is(0, kinds)))
+	}
 	i := zero()
 	upTo(i, last, vectorBytes, func(LabelRef) {
-		tags := load(indexed(in, i, 1))
-		kinds := apply3(VPAND, three, tags)
-		sizes := apply(VPADDB, one, apply3(VPAND, sizeBits, apply(VPSRLW, U8(2), tags)))
-		payloads := apply3(VPOR, kinds, apply3(VPAND, sizes, apply(VPCMPEQB, none, kinds)))
-		VMOVDQU(apply(VPADDB, one, payloads), indexed(steps, i, 1))
+		ahead := func(by int) VecVirtual { return load(indexed(in, i, 1).Offset(by)) }
+		tags, after := ahead(0), ahead(1)
+		kinds, sizes, payloads := split(tags)
+		VMOVDQU(plus(all(1), payloads), p.steps.Idx(i, 1))
+
+		// The next tag is in one of two lanes. A shuffle's index gives zero from 0x80 on.
+		place := plus(places, payloads)
+		_, _, nextPayloads := split(or(
+			apply(VPSHUFB, plus(all(0x70), place), after),
+			apply(VPSHUFB, apply(VPSUBB, all(laneBytes), place), ahead(1+laneBytes))))
+		VMOVDQU(plus(all(2), plus(payloads, nextPayloads)), p.leaps.Idx(i, 1))
+
+		isNear, isFar := is(1, kinds), is(2, kinds)
+		low := and(after, or(isNear, isFar))
+		high := or(and(ahead(2), isFar), and(isNear, and(all(7), apply(VPSRLW, U8(5), tags))))
+		first, second := apply(VPUNPCKLBW, high, low), apply(VPUNPCKHBW, high, low)
+		offsets := p.offsets.Idx(i, 2)
+		storeLanes(first, offsets, offsets.Offset(vectorBytes))
+		storeLanes(second, offsets.Offset(laneBytes), offsets.Offset(vectorBytes+laneBytes))
+
+		VPBLENDVB(isNear, plus(all(4), and(all(7), apply(VPSRLW, U8(2), tags))), sizes, sizes)
+		longestUsual := or(or(low, apply3(VPANDN, all(0x80), is(0, high))), and(all(longestInTag), is(0, kinds)))
+		isUsual := is(0, apply(VPSUBUSB, longestUsual, sizes))
+		VMOVDQU(or(sizes, apply3(VPANDN, all(1<<unusualBit), isUsual)), p.sizes.Idx(i, 1))
 	})
+}
+
+// byteVectors returns where to find a vector of each of some bytes, if they are too many for registers.
+func byteVectors(name string, values ...byte) func(value byte) Mem {
+	vectors := table(name, elements(len(values)*vectorBytes, 1, func(i int) int { return int(values[i/vectorBytes]) }))
+	return func(value byte) Mem { return at(vectors, vectorBytes*slices.Index(values, value)) }
 }
 
 // repeatPattern fills size bytes with the period bytes at source, fewer than a
