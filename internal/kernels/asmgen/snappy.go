@@ -38,7 +38,8 @@ func snappyKernel() {
 	out, in := address(indexed(dst, number("to"), 1)), address(indexed(src, number("from"), 1))
 	outLast := address(indexed(dst, lastStart("dst", shortElement+longElement+laneBytes), 1))
 	inLast := address(indexed(src, lastStart("src", 1+longElement), 1))
-	tables := parsed{AllocLocal(stretch), AllocLocal(2 * stretch), AllocLocal(stretch), AllocLocal(stretch)}
+	const places = stretch + 3*vectorBytes // the second of a pair is loaded before it is known to be inside
+	tables := parsed{AllocLocal(places), AllocLocal(2 * places), AllocLocal(stretch), AllocLocal(stretch)}
 	start, top, long, done := newLabel("stretch"), newLabel("pair"), newLabel("long"), newLabel("done")
 
 	i, last := zero(), GP64()
@@ -56,8 +57,6 @@ func snappyKernel() {
 
 	size, offset, source := GP64(), GP64(), GP64()
 	moveIfShort := func() {
-		MOVBQZX(tables.sizes.Idx(i, 1), size)
-		MOVWQZX(tables.offsets.Idx(i, 2), offset)
 		MOVQ(out, source)
 		SUBQ(offset, source)
 		CMPQ(source, dst)
@@ -81,11 +80,17 @@ func snappyKernel() {
 	CMPQ(out, outLast)
 	JG(done)
 	afterPair := loadByte(tables.leaps.Idx(i, 1))
+	second, secondSize, secondOffset := loadByte(tables.steps.Idx(i, 1)), GP64(), GP64()
 	ADDQ(i, afterPair)
+	ADDQ(i, second)
+	tables.load(i, size, offset)
+	tables.load(second, secondSize, secondOffset)
 	moveIfShort()
-	step()
+	MOVQ(second, i)
 	CMPQ(i, last)
 	JG(start)
+	MOVQ(secondSize, size)
+	MOVQ(secondOffset, offset)
 	moveIfShort()
 	MOVQ(afterPair, i)
 	goOn()
@@ -154,6 +159,11 @@ func longLiteral(source, size GPVirtual, element Mem, other LabelRef) {
 	INCQ(size)
 	CMPQ(size, U32(longest))
 	JA(other)
+}
+
+func (p parsed) load(i, size, offset GPVirtual) {
+	MOVBQZX(p.sizes.Idx(i, 1), size)
+	MOVWQZX(p.offsets.Idx(i, 2), offset)
 }
 
 // parse fills the tables for the bytes from in[0] to in[last].

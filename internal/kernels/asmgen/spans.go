@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/bits"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -10,6 +11,7 @@ import (
 
 func spanKernels() {
 	spanBytes()
+	copySpans(8)
 	for _, reach := range []int{16, 32, 64} {
 		copySpans(reach)
 		appendPlain(reach)
@@ -28,6 +30,13 @@ func newCopier(reach int) copier {
 	return copier{reach, base("dst"), base("src"), lastStart("dst", reach), lastStart("src", reach)}
 }
 
+// moveReach moves reach bytes from src[from] to dst[to], unchecked.
+func (c copier) moveReach(to, from GPVirtual) {
+	for i := 0; i < c.reach; i += vectorBytes {
+		move(min(c.reach, vectorBytes), indexed(c.src, from, 1).Offset(i), indexed(c.dst, to, 1).Offset(i))
+	}
+}
+
 // copy moves size bytes from src[from] to dst[to]. It returns the function that
 // emits the rare cases, which belong after the kernel's return. They jump to
 // outside, without copying, if the bytes do not lie within the slices.
@@ -39,9 +48,7 @@ func (c copier) copy(to, from, size GPVirtual, outside LabelRef) (rare func()) {
 	JG(exact)
 	CMPQ(to, c.dstLast)
 	JG(exact)
-	for i := 0; i < c.reach; i += vectorBytes {
-		move(min(c.reach, vectorBytes), indexed(c.src, from, 1).Offset(i), indexed(c.dst, to, 1).Offset(i))
-	}
+	c.moveReach(to, from)
 	mark(copied)
 	return func() {
 		mark(exact)
@@ -83,6 +90,25 @@ func moveVectors(dst, src, size GPVirtual) {
 	JB(top)
 }
 
+// hold loads 8, 16, 32 or 64 bytes into vector registers, and returns what stores them.
+func hold(size int, from Mem) (store func(to Mem)) {
+	if size > vectorBytes {
+		first, second := hold(size/2, from), hold(size/2, from.Offset(size/2))
+		return func(to Mem) {
+			first(to)
+			second(to.Offset(size / 2))
+		}
+	}
+	register, instruction := XMM(), op2(VMOVDQU)
+	if size == vectorBytes {
+		register = YMM()
+	} else if size < laneBytes {
+		instruction = VMOVQ
+	}
+	instruction(from, register)
+	return func(to Mem) { instruction(register, to) }
+}
+
 func move(size int, from, to Mem) {
 	via := func(r Register, instruction op2) {
 		instruction(from, r)
@@ -120,22 +146,67 @@ func copySpans(reach int) {
 	kernel(fmt.Sprintf("copySpans%dAVX2", reach),
 		"(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)",
 		"is CopySpans, and reports false at a span that is out of range.")
-	c, ends, spans, to := newCopier(reach), base("ends"), base("spans"), zero()
-	outside := newLabel("outside")
-	var rare func()
-	repeat(count("spans", 3), func(LabelRef) {
-		from, size := GP64(), GP64()
-		MOVL(at(spans, 0), from.As32())
-		MOVL(at(spans, 4), size.As32())
-		rare = c.copy(to, from, size, outside)
+	c, ends, spans, left, to := newCopier(reach), base("ends"), base("spans"), count("spans", 3), zero()
+	first, limits := number("base"), GP64()
+	MOVL(c.srcLast.As32(), limits.As32())
+	BTSQ(U8(32+bits.TrailingZeros(uint(reach))), limits)
+	startAndLenLimits := splat(limits, 8)
+	span := func(i int) (from, size GPVirtual) {
+		from, size = GP64(), GP64()
+		MOVL(at(spans, 8*i), from.As32())
+		MOVL(at(spans, 8*i+4), size.As32())
+		return from, size
+	}
+	setEnd := func(i int, size GPVirtual) {
 		ADDQ(size, to)
-		end := number("base")
-		ADDQ(to, end)
-		MOVL(end.As32(), at(ends, 0))
-		warm(indexed(c.dst, to, 1), 1)
-		advance(spans, 8)
-		advance(ends, 4)
+		MOVL(address(indexed(first, to, 1)).As32(), at(ends, 4*i))
+	}
+	pass := func(n int) {
+		warm(indexed(c.dst, to, 1), n*reach/2)
+		advance(spans, 8*n)
+		advance(ends, 4*n)
+	}
+
+	// One check serves a vector of spans. Where it fails, those are taken one by one.
+	const step = vectorBytes / 8
+	top, singly, outside := newLabel("step"), newLabel("singly"), newLabel("outside")
+	mark(top)
+	SUBQ(U8(step), left)
+	JL(singly)
+	CMPQ(address(at(to, (step-1)*reach)), c.dstLast)
+	JG(singly)
+	some := load(at(spans, 0))
+	excess := apply3(VPOR, some, apply(VPCMPGTD, startAndLenLimits, some))
+	VTESTPS(excess, excess)
+	JNZ(singly)
+	var sizes [step]GPVirtual
+	var stores [step]func(to Mem)
+	for i := range step {
+		var from GPVirtual
+		from, sizes[i] = span(i)
+		stores[i] = hold(reach, indexed(c.src, from, 1))
+	}
+	for i, store := range stores {
+		store(indexed(c.dst, to, 1))
+		setEnd(i, sizes[i])
+	}
+	pass(step)
+	JMP(top)
+
+	mark(singly)
+	n := zero()
+	TESTQ(left, left)
+	CMOVQLT(left, n)
+	advance(n, step)
+	var rare func()
+	repeat(n, func(LabelRef) {
+		from, size := span(0)
+		rare = c.copy(to, from, size, outside)
+		setEnd(0, size)
+		pass(1)
 	})
+	TESTQ(left, left)
+	JG(top)
 	finishCopying(rare, outside)
 }
 

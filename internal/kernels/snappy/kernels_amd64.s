@@ -6,7 +6,7 @@
 
 // func decodeAVX2(dst []byte, src []byte, to int, from int) (toEnd int, fromEnd int)
 // Requires: AVX, AVX2, BMI2, CMOV
-TEXT ·decodeAVX2(SB), $2560-80
+TEXT ·decodeAVX2(SB), $2848-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ to+48(FP), DX
@@ -48,7 +48,7 @@ loop5:
 	VPAND        Y4, Y5, Y5
 	VPOR         Y3, Y5, Y5
 	VPADDB       32(R9), Y5, Y6
-	VMOVDQU      Y6, 1536(SP)(R10*1)
+	VMOVDQU      Y6, 1824(SP)(R10*1)
 	VPADDB       Y0, Y5, Y6
 	VPADDB       288(R9), Y6, Y7
 	VPSHUFB      Y7, Y2, Y7
@@ -65,7 +65,7 @@ loop5:
 	VPOR         Y7, Y6, Y6
 	VPADDB       Y5, Y6, Y5
 	VPADDB       64(R9), Y5, Y5
-	VMOVDQU      Y5, 2048(SP)(R10*1)
+	VMOVDQU      Y5, 2336(SP)(R10*1)
 	VPCMPEQB     32(R9), Y3, Y5
 	VPCMPEQB     64(R9), Y3, Y6
 	VPOR         Y5, Y6, Y7
@@ -78,10 +78,10 @@ loop5:
 	VPOR         Y6, Y7, Y6
 	VPUNPCKLBW   Y6, Y2, Y7
 	VPUNPCKHBW   Y6, Y2, Y8
-	VMOVDQU      X7, 512(SP)(R10*2)
-	VEXTRACTI128 $0x01, Y7, 544(SP)(R10*2)
-	VMOVDQU      X8, 528(SP)(R10*2)
-	VEXTRACTI128 $0x01, Y8, 560(SP)(R10*2)
+	VMOVDQU      X7, 608(SP)(R10*2)
+	VEXTRACTI128 $0x01, Y7, 640(SP)(R10*2)
+	VMOVDQU      X8, 624(SP)(R10*2)
+	VEXTRACTI128 $0x01, Y8, 656(SP)(R10*2)
 	VPSRLW       $0x02, Y1, Y1
 	VPAND        160(R9), Y1, Y1
 	VPADDB       128(R9), Y1, Y1
@@ -105,28 +105,31 @@ done6:
 pair2:
 	CMPQ    DX, SI
 	JG      done4
-	MOVBQZX 2048(SP)(DI*1), R12
+	MOVBQZX 2336(SP)(DI*1), R12
+	MOVBQZX 1824(SP)(DI*1), R13
 	ADDQ    DI, R12
+	ADDQ    DI, R13
 	MOVBQZX (SP)(DI*1), R9
-	MOVWQZX 512(SP)(DI*2), R10
+	MOVWQZX 608(SP)(DI*2), R10
+	MOVBQZX (SP)(R13*1), R14
+	MOVWQZX 608(SP)(R13*2), R15
 	MOVQ    DX, R11
 	SUBQ    R10, R11
 	CMPQ    R11, AX
 	JL      done4
-	LEAQ    1(BX)(DI*1), R13
+	LEAQ    1(BX)(DI*1), BP
 	TESTQ   R10, R10
-	CMOVQEQ R13, R11
+	CMOVQEQ BP, R11
 	CMPQ    R9, $0x10
 	JA      long3
 	VMOVDQU (R11), X0
 	VMOVDQU X0, (DX)
 	ADDQ    R9, DX
-	MOVBQZX 1536(SP)(DI*1), R9
-	ADDQ    R9, DI
+	MOVQ    R13, DI
 	CMPQ    DI, R8
 	JG      stretch1
-	MOVBQZX (SP)(DI*1), R9
-	MOVWQZX 512(SP)(DI*2), R10
+	MOVQ    R14, R9
+	MOVQ    R15, R10
 	MOVQ    DX, R11
 	SUBQ    R10, R11
 	CMPQ    R11, AX
@@ -162,7 +165,7 @@ wide7:
 	VMOVDQU 48(R11), X0
 	VMOVDQU X0, 48(DX)
 	ADDQ    R9, DX
-	MOVBQZX 1536(SP)(DI*1), R9
+	MOVBQZX 1824(SP)(DI*1), R9
 	ADDQ    R9, DI
 	CMPQ    DI, R8
 	JLE     pair2
@@ -182,7 +185,7 @@ repeat10:
 	CMPQ    R11, R9
 	JB      repeat10
 	ADDQ    R9, DX
-	MOVBQZX 1536(SP)(DI*1), R9
+	MOVBQZX 1824(SP)(DI*1), R9
 	ADDQ    R9, DI
 	CMPQ    DI, R8
 	JLE     pair2

@@ -69,6 +69,11 @@ func compact8AVX2(dst, src, valid []byte) (read, values int)
 //go:noescape
 func spanBytesAVX2(sums, spans []byte)
 
+// copySpans8AVX2 is CopySpans, and reports false at a span that is out of range.
+//
+//go:noescape
+func copySpans8AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool)
+
 // copySpans16AVX2 is CopySpans, and reports false at a span that is out of range.
 //
 //go:noescape

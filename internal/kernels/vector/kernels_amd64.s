@@ -1106,124 +1106,359 @@ done24:
 	VZEROUPPER
 	RET
 
-// func copySpans16AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
-// Requires: AVX, MMX+
-TEXT ·copySpans16AVX2(SB), NOSPLIT, $0-105
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+56(FP), CX
-	MOVQ  dst_len+8(FP), DX
-	SUBQ  $0x00000010, DX
-	MOVQ  src_len+64(FP), BX
-	SUBQ  $0x00000010, BX
-	MOVQ  ends_base+24(FP), SI
-	MOVQ  spans_base+80(FP), DI
-	XORL  R8, R8
-	MOVQ  spans_len+88(FP), R9
-	SHRQ  $0x03, R9
-	TESTQ R9, R9
-	JLE   done27
+// func copySpans8AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·copySpans8AVX2(SB), NOSPLIT, $0-105
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+56(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000008, DX
+	MOVQ         src_len+64(FP), BX
+	SUBQ         $0x00000008, BX
+	MOVQ         ends_base+24(FP), SI
+	MOVQ         spans_base+80(FP), DI
+	MOVQ         spans_len+88(FP), R8
+	SHRQ         $0x03, R8
+	XORL         R9, R9
+	MOVQ         base+48(FP), R10
+	MOVL         BX, R11
+	BTSQ         $0x23, R11
+	VMOVQ        R11, X0
+	VPBROADCASTQ X0, Y0
 
-loop26:
-	MOVL    (DI), R10
-	MOVL    4(DI), R11
-	CMPQ    R11, $0x00000010
-	JA      exact28
-	CMPQ    R10, BX
-	JG      exact28
-	CMPQ    R8, DX
-	JG      exact28
-	VMOVDQU (CX)(R10*1), X0
-	VMOVDQU X0, (AX)(R8*1)
+step25:
+	SUBQ       $0x04, R8
+	JL         singly26
+	LEAQ       24(R9), R11
+	CMPQ       R11, DX
+	JG         singly26
+	VMOVDQU    (DI), Y1
+	VPCMPGTD   Y0, Y1, Y2
+	VPOR       Y1, Y2, Y1
+	VTESTPS    Y1, Y1
+	JNZ        singly26
+	MOVL       (DI), R11
+	MOVL       4(DI), R12
+	VMOVQ      (CX)(R11*1), X1
+	MOVL       8(DI), R11
+	MOVL       12(DI), R13
+	VMOVQ      (CX)(R11*1), X2
+	MOVL       16(DI), R11
+	MOVL       20(DI), R14
+	VMOVQ      (CX)(R11*1), X3
+	MOVL       24(DI), R11
+	MOVL       28(DI), R15
+	VMOVQ      (CX)(R11*1), X4
+	VMOVQ      X1, (AX)(R9*1)
+	ADDQ       R12, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, (SI)
+	VMOVQ      X2, (AX)(R9*1)
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 4(SI)
+	VMOVQ      X3, (AX)(R9*1)
+	ADDQ       R14, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 8(SI)
+	VMOVQ      X4, (AX)(R9*1)
+	ADDQ       R15, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 12(SI)
+	PREFETCHT0 2048(AX)(R9*1)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000010, SI
+	JMP        step25
 
-copied29:
-	ADDQ       R11, R8
-	MOVQ       base+48(FP), R10
-	ADDQ       R8, R10
-	MOVL       R10, (SI)
-	PREFETCHT0 2048(AX)(R8*1)
+singly26:
+	XORL    R11, R11
+	TESTQ   R8, R8
+	CMOVQLT R8, R11
+	ADDQ    $0x00000004, R11
+	TESTQ   R11, R11
+	JLE     done29
+
+loop28:
+	MOVL (DI), R12
+	MOVL 4(DI), R13
+	CMPQ R13, $0x00000008
+	JA   exact30
+	CMPQ R12, BX
+	JG   exact30
+	CMPQ R9, DX
+	JG   exact30
+	MOVQ (CX)(R12*1), R12
+	MOVQ R12, (AX)(R9*1)
+
+copied31:
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R12
+	MOVL       R12, (SI)
+	PREFETCHT0 2048(AX)(R9*1)
 	ADDQ       $0x00000008, DI
 	ADDQ       $0x00000004, SI
-	DECQ       R9
-	JNZ        loop26
+	DECQ       R11
+	JNZ        loop28
 
-done27:
+done29:
+	TESTQ R8, R8
+	JG    step25
+	XORL  AX, AX
+	INCL  AX
+	MOVB  AL, ok+104(FP)
+	VZEROUPPER
+	RET
+
+exact30:
+	LEAQ    -8(R12)(R13*1), R14
+	CMPQ    R14, BX
+	JG      outside27
+	LEAQ    -8(R9)(R13*1), R14
+	CMPQ    R14, DX
+	JG      outside27
+	LEAQ    (AX)(R9*1), R14
+	LEAQ    (CX)(R12*1), R12
+	CMPQ    R13, $0x20
+	JB      smaller32
+	VMOVDQU -32(R12)(R13*1), Y1
+	VMOVDQU Y1, -32(R14)(R13*1)
+	LEAQ    -32(R12)(R13*1), R15
+
+vectors33:
+	VMOVDQU (R12), Y1
+	VMOVDQU Y1, (R14)
+	ADDQ    $0x00000020, R12
+	ADDQ    $0x00000020, R14
+	CMPQ    R12, R15
+	JB      vectors33
+	JMP     copied31
+
+smaller32:
+	CMPQ    R13, $0x10
+	JB      smaller34
+	VMOVDQU -16(R12)(R13*1), X1
+	VMOVDQU X1, -16(R14)(R13*1)
+	VMOVDQU (R12), X1
+	VMOVDQU X1, (R14)
+	JMP     copied31
+
+smaller34:
+	CMPQ R13, $0x08
+	JB   smaller35
+	MOVQ -8(R12)(R13*1), R15
+	MOVQ R15, -8(R14)(R13*1)
+	MOVQ (R12), R12
+	MOVQ R12, (R14)
+	JMP  copied31
+
+smaller35:
+	CMPQ R13, $0x04
+	JB   smaller36
+	MOVL -4(R12)(R13*1), R15
+	MOVL R15, -4(R14)(R13*1)
+	MOVL (R12), R12
+	MOVL R12, (R14)
+	JMP  copied31
+
+smaller36:
+	CMPQ R13, $0x02
+	JB   smaller37
+	MOVW -2(R12)(R13*1), R15
+	MOVW R15, -2(R14)(R13*1)
+	MOVW (R12), R12
+	MOVW R12, (R14)
+	JMP  copied31
+
+smaller37:
+	CMPQ R13, $0x01
+	JB   smaller38
+	MOVB -1(R12)(R13*1), R12
+	MOVB R12, -1(R14)(R13*1)
+	JMP  copied31
+
+smaller38:
+	JMP copied31
+
+outside27:
 	XORL AX, AX
-	INCL AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-exact28:
-	LEAQ    -16(R10)(R11*1), R12
+// func copySpans16AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
+// Requires: AVX, AVX2, CMOV, MMX+
+TEXT ·copySpans16AVX2(SB), NOSPLIT, $0-105
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+56(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000010, DX
+	MOVQ         src_len+64(FP), BX
+	SUBQ         $0x00000010, BX
+	MOVQ         ends_base+24(FP), SI
+	MOVQ         spans_base+80(FP), DI
+	MOVQ         spans_len+88(FP), R8
+	SHRQ         $0x03, R8
+	XORL         R9, R9
+	MOVQ         base+48(FP), R10
+	MOVL         BX, R11
+	BTSQ         $0x24, R11
+	VMOVQ        R11, X0
+	VPBROADCASTQ X0, Y0
+
+step39:
+	SUBQ       $0x04, R8
+	JL         singly40
+	LEAQ       48(R9), R11
+	CMPQ       R11, DX
+	JG         singly40
+	VMOVDQU    (DI), Y1
+	VPCMPGTD   Y0, Y1, Y2
+	VPOR       Y1, Y2, Y1
+	VTESTPS    Y1, Y1
+	JNZ        singly40
+	MOVL       (DI), R11
+	MOVL       4(DI), R12
+	VMOVDQU    (CX)(R11*1), X1
+	MOVL       8(DI), R11
+	MOVL       12(DI), R13
+	VMOVDQU    (CX)(R11*1), X2
+	MOVL       16(DI), R11
+	MOVL       20(DI), R14
+	VMOVDQU    (CX)(R11*1), X3
+	MOVL       24(DI), R11
+	MOVL       28(DI), R15
+	VMOVDQU    (CX)(R11*1), X4
+	VMOVDQU    X1, (AX)(R9*1)
+	ADDQ       R12, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, (SI)
+	VMOVDQU    X2, (AX)(R9*1)
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 4(SI)
+	VMOVDQU    X3, (AX)(R9*1)
+	ADDQ       R14, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 8(SI)
+	VMOVDQU    X4, (AX)(R9*1)
+	ADDQ       R15, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 12(SI)
+	PREFETCHT0 2048(AX)(R9*1)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000010, SI
+	JMP        step39
+
+singly40:
+	XORL    R11, R11
+	TESTQ   R8, R8
+	CMOVQLT R8, R11
+	ADDQ    $0x00000004, R11
+	TESTQ   R11, R11
+	JLE     done43
+
+loop42:
+	MOVL    (DI), R12
+	MOVL    4(DI), R13
+	CMPQ    R13, $0x00000010
+	JA      exact44
 	CMPQ    R12, BX
-	JG      outside25
-	LEAQ    -16(R8)(R11*1), R12
-	CMPQ    R12, DX
-	JG      outside25
-	LEAQ    (AX)(R8*1), R12
-	LEAQ    (CX)(R10*1), R10
-	CMPQ    R11, $0x20
-	JB      smaller30
-	VMOVDQU -32(R10)(R11*1), Y0
-	VMOVDQU Y0, -32(R12)(R11*1)
-	LEAQ    -32(R10)(R11*1), R13
+	JG      exact44
+	CMPQ    R9, DX
+	JG      exact44
+	VMOVDQU (CX)(R12*1), X1
+	VMOVDQU X1, (AX)(R9*1)
 
-vectors31:
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R12)
-	ADDQ    $0x00000020, R10
+copied45:
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R12
+	MOVL       R12, (SI)
+	PREFETCHT0 2048(AX)(R9*1)
+	ADDQ       $0x00000008, DI
+	ADDQ       $0x00000004, SI
+	DECQ       R11
+	JNZ        loop42
+
+done43:
+	TESTQ R8, R8
+	JG    step39
+	XORL  AX, AX
+	INCL  AX
+	MOVB  AL, ok+104(FP)
+	VZEROUPPER
+	RET
+
+exact44:
+	LEAQ    -16(R12)(R13*1), R14
+	CMPQ    R14, BX
+	JG      outside41
+	LEAQ    -16(R9)(R13*1), R14
+	CMPQ    R14, DX
+	JG      outside41
+	LEAQ    (AX)(R9*1), R14
+	LEAQ    (CX)(R12*1), R12
+	CMPQ    R13, $0x20
+	JB      smaller46
+	VMOVDQU -32(R12)(R13*1), Y1
+	VMOVDQU Y1, -32(R14)(R13*1)
+	LEAQ    -32(R12)(R13*1), R15
+
+vectors47:
+	VMOVDQU (R12), Y1
+	VMOVDQU Y1, (R14)
 	ADDQ    $0x00000020, R12
-	CMPQ    R10, R13
-	JB      vectors31
-	JMP     copied29
+	ADDQ    $0x00000020, R14
+	CMPQ    R12, R15
+	JB      vectors47
+	JMP     copied45
 
-smaller30:
-	CMPQ    R11, $0x10
-	JB      smaller32
-	VMOVDQU -16(R10)(R11*1), X0
-	VMOVDQU X0, -16(R12)(R11*1)
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	JMP     copied29
+smaller46:
+	CMPQ    R13, $0x10
+	JB      smaller48
+	VMOVDQU -16(R12)(R13*1), X1
+	VMOVDQU X1, -16(R14)(R13*1)
+	VMOVDQU (R12), X1
+	VMOVDQU X1, (R14)
+	JMP     copied45
 
-smaller32:
-	CMPQ R11, $0x08
-	JB   smaller33
-	MOVQ -8(R10)(R11*1), R13
-	MOVQ R13, -8(R12)(R11*1)
-	MOVQ (R10), R10
-	MOVQ R10, (R12)
-	JMP  copied29
+smaller48:
+	CMPQ R13, $0x08
+	JB   smaller49
+	MOVQ -8(R12)(R13*1), R15
+	MOVQ R15, -8(R14)(R13*1)
+	MOVQ (R12), R12
+	MOVQ R12, (R14)
+	JMP  copied45
 
-smaller33:
-	CMPQ R11, $0x04
-	JB   smaller34
-	MOVL -4(R10)(R11*1), R13
-	MOVL R13, -4(R12)(R11*1)
-	MOVL (R10), R10
-	MOVL R10, (R12)
-	JMP  copied29
+smaller49:
+	CMPQ R13, $0x04
+	JB   smaller50
+	MOVL -4(R12)(R13*1), R15
+	MOVL R15, -4(R14)(R13*1)
+	MOVL (R12), R12
+	MOVL R12, (R14)
+	JMP  copied45
 
-smaller34:
-	CMPQ R11, $0x02
-	JB   smaller35
-	MOVW -2(R10)(R11*1), R13
-	MOVW R13, -2(R12)(R11*1)
-	MOVW (R10), R10
-	MOVW R10, (R12)
-	JMP  copied29
+smaller50:
+	CMPQ R13, $0x02
+	JB   smaller51
+	MOVW -2(R12)(R13*1), R15
+	MOVW R15, -2(R14)(R13*1)
+	MOVW (R12), R12
+	MOVW R12, (R14)
+	JMP  copied45
 
-smaller35:
-	CMPQ R11, $0x01
-	JB   smaller36
-	MOVB -1(R10)(R11*1), R10
-	MOVB R10, -1(R12)(R11*1)
-	JMP  copied29
+smaller51:
+	CMPQ R13, $0x01
+	JB   smaller52
+	MOVB -1(R12)(R13*1), R12
+	MOVB R12, -1(R14)(R13*1)
+	JMP  copied45
 
-smaller36:
-	JMP copied29
+smaller52:
+	JMP copied45
 
-outside25:
+outside41:
 	XORL AX, AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
@@ -1243,230 +1478,286 @@ TEXT ·writePlain16AVX2(SB), NOSPLIT, $0-89
 	XORL  R8, R8
 	MOVQ  n+72(FP), R9
 	TESTQ R9, R9
-	JLE   done39
+	JLE   done55
 
-loop38:
+loop54:
 	MOVL    (SI), R10
 	MOVL    (SI)(DI*1), R11
 	SUBL    R10, R11
 	ADDQ    $0x00000004, R8
 	CMPQ    R11, $0x00000010
-	JA      exact40
+	JA      exact56
 	CMPQ    R10, BX
-	JG      exact40
+	JG      exact56
 	CMPQ    R8, DX
-	JG      exact40
+	JG      exact56
 	VMOVDQU (CX)(R10*1), X0
 	VMOVDQU X0, (AX)(R8*1)
 
-copied41:
+copied57:
 	MOVL R11, -4(AX)(R8*1)
 	ADDQ R11, R8
 	ADDQ DI, SI
 	DECQ R9
-	JNZ  loop38
+	JNZ  loop54
 
-done39:
+done55:
 	XORL AX, AX
 	INCL AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
-exact40:
+exact56:
 	LEAQ    -16(R10)(R11*1), R12
 	CMPQ    R12, BX
-	JG      outside37
+	JG      outside53
 	LEAQ    -16(R8)(R11*1), R12
 	CMPQ    R12, DX
-	JG      outside37
+	JG      outside53
 	LEAQ    (AX)(R8*1), R12
 	LEAQ    (CX)(R10*1), R10
 	CMPQ    R11, $0x20
-	JB      smaller42
+	JB      smaller58
 	VMOVDQU -32(R10)(R11*1), Y0
 	VMOVDQU Y0, -32(R12)(R11*1)
 	LEAQ    -32(R10)(R11*1), R13
 
-vectors43:
+vectors59:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	ADDQ    $0x00000020, R10
 	ADDQ    $0x00000020, R12
 	CMPQ    R10, R13
-	JB      vectors43
-	JMP     copied41
+	JB      vectors59
+	JMP     copied57
 
-smaller42:
+smaller58:
 	CMPQ    R11, $0x10
-	JB      smaller44
+	JB      smaller60
 	VMOVDQU -16(R10)(R11*1), X0
 	VMOVDQU X0, -16(R12)(R11*1)
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
-	JMP     copied41
+	JMP     copied57
 
-smaller44:
+smaller60:
 	CMPQ R11, $0x08
-	JB   smaller45
+	JB   smaller61
 	MOVQ -8(R10)(R11*1), R13
 	MOVQ R13, -8(R12)(R11*1)
 	MOVQ (R10), R10
 	MOVQ R10, (R12)
-	JMP  copied41
+	JMP  copied57
 
-smaller45:
+smaller61:
 	CMPQ R11, $0x04
-	JB   smaller46
+	JB   smaller62
 	MOVL -4(R10)(R11*1), R13
 	MOVL R13, -4(R12)(R11*1)
 	MOVL (R10), R10
 	MOVL R10, (R12)
-	JMP  copied41
+	JMP  copied57
 
-smaller46:
+smaller62:
 	CMPQ R11, $0x02
-	JB   smaller47
+	JB   smaller63
 	MOVW -2(R10)(R11*1), R13
 	MOVW R13, -2(R12)(R11*1)
 	MOVW (R10), R10
 	MOVW R10, (R12)
-	JMP  copied41
+	JMP  copied57
 
-smaller47:
+smaller63:
 	CMPQ R11, $0x01
-	JB   smaller48
+	JB   smaller64
 	MOVB -1(R10)(R11*1), R10
 	MOVB R10, -1(R12)(R11*1)
-	JMP  copied41
+	JMP  copied57
 
-smaller48:
-	JMP copied41
+smaller64:
+	JMP copied57
 
-outside37:
+outside53:
 	XORL AX, AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
 // func copySpans32AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·copySpans32AVX2(SB), NOSPLIT, $0-105
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+56(FP), CX
-	MOVQ  dst_len+8(FP), DX
-	SUBQ  $0x00000020, DX
-	MOVQ  src_len+64(FP), BX
-	SUBQ  $0x00000020, BX
-	MOVQ  ends_base+24(FP), SI
-	MOVQ  spans_base+80(FP), DI
-	XORL  R8, R8
-	MOVQ  spans_len+88(FP), R9
-	SHRQ  $0x03, R9
-	TESTQ R9, R9
-	JLE   done51
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+56(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000020, DX
+	MOVQ         src_len+64(FP), BX
+	SUBQ         $0x00000020, BX
+	MOVQ         ends_base+24(FP), SI
+	MOVQ         spans_base+80(FP), DI
+	MOVQ         spans_len+88(FP), R8
+	SHRQ         $0x03, R8
+	XORL         R9, R9
+	MOVQ         base+48(FP), R10
+	MOVL         BX, R11
+	BTSQ         $0x25, R11
+	VMOVQ        R11, X0
+	VPBROADCASTQ X0, Y0
 
-loop50:
-	MOVL    (DI), R10
-	MOVL    4(DI), R11
-	CMPQ    R11, $0x00000020
-	JA      exact52
-	CMPQ    R10, BX
-	JG      exact52
-	CMPQ    R8, DX
-	JG      exact52
-	VMOVDQU (CX)(R10*1), Y0
-	VMOVDQU Y0, (AX)(R8*1)
+step65:
+	SUBQ       $0x04, R8
+	JL         singly66
+	LEAQ       96(R9), R11
+	CMPQ       R11, DX
+	JG         singly66
+	VMOVDQU    (DI), Y1
+	VPCMPGTD   Y0, Y1, Y2
+	VPOR       Y1, Y2, Y1
+	VTESTPS    Y1, Y1
+	JNZ        singly66
+	MOVL       (DI), R11
+	MOVL       4(DI), R12
+	VMOVDQU    (CX)(R11*1), Y1
+	MOVL       8(DI), R11
+	MOVL       12(DI), R13
+	VMOVDQU    (CX)(R11*1), Y2
+	MOVL       16(DI), R11
+	MOVL       20(DI), R14
+	VMOVDQU    (CX)(R11*1), Y3
+	MOVL       24(DI), R11
+	MOVL       28(DI), R15
+	VMOVDQU    (CX)(R11*1), Y4
+	VMOVDQU    Y1, (AX)(R9*1)
+	ADDQ       R12, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, (SI)
+	VMOVDQU    Y2, (AX)(R9*1)
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 4(SI)
+	VMOVDQU    Y3, (AX)(R9*1)
+	ADDQ       R14, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 8(SI)
+	VMOVDQU    Y4, (AX)(R9*1)
+	ADDQ       R15, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 12(SI)
+	PREFETCHT0 2048(AX)(R9*1)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000010, SI
+	JMP        step65
 
-copied53:
-	ADDQ       R11, R8
-	MOVQ       base+48(FP), R10
-	ADDQ       R8, R10
-	MOVL       R10, (SI)
-	PREFETCHT0 2048(AX)(R8*1)
+singly66:
+	XORL    R11, R11
+	TESTQ   R8, R8
+	CMOVQLT R8, R11
+	ADDQ    $0x00000004, R11
+	TESTQ   R11, R11
+	JLE     done69
+
+loop68:
+	MOVL    (DI), R12
+	MOVL    4(DI), R13
+	CMPQ    R13, $0x00000020
+	JA      exact70
+	CMPQ    R12, BX
+	JG      exact70
+	CMPQ    R9, DX
+	JG      exact70
+	VMOVDQU (CX)(R12*1), Y1
+	VMOVDQU Y1, (AX)(R9*1)
+
+copied71:
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R12
+	MOVL       R12, (SI)
+	PREFETCHT0 2048(AX)(R9*1)
 	ADDQ       $0x00000008, DI
 	ADDQ       $0x00000004, SI
-	DECQ       R9
-	JNZ        loop50
+	DECQ       R11
+	JNZ        loop68
 
-done51:
-	XORL AX, AX
-	INCL AX
-	MOVB AL, ok+104(FP)
+done69:
+	TESTQ R8, R8
+	JG    step65
+	XORL  AX, AX
+	INCL  AX
+	MOVB  AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-exact52:
-	LEAQ    -32(R10)(R11*1), R12
-	CMPQ    R12, BX
-	JG      outside49
-	LEAQ    -32(R8)(R11*1), R12
-	CMPQ    R12, DX
-	JG      outside49
-	LEAQ    (AX)(R8*1), R12
-	LEAQ    (CX)(R10*1), R10
-	CMPQ    R11, $0x20
-	JB      smaller54
-	VMOVDQU -32(R10)(R11*1), Y0
-	VMOVDQU Y0, -32(R12)(R11*1)
-	LEAQ    -32(R10)(R11*1), R13
+exact70:
+	LEAQ    -32(R12)(R13*1), R14
+	CMPQ    R14, BX
+	JG      outside67
+	LEAQ    -32(R9)(R13*1), R14
+	CMPQ    R14, DX
+	JG      outside67
+	LEAQ    (AX)(R9*1), R14
+	LEAQ    (CX)(R12*1), R12
+	CMPQ    R13, $0x20
+	JB      smaller72
+	VMOVDQU -32(R12)(R13*1), Y1
+	VMOVDQU Y1, -32(R14)(R13*1)
+	LEAQ    -32(R12)(R13*1), R15
 
-vectors55:
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R12)
-	ADDQ    $0x00000020, R10
+vectors73:
+	VMOVDQU (R12), Y1
+	VMOVDQU Y1, (R14)
 	ADDQ    $0x00000020, R12
-	CMPQ    R10, R13
-	JB      vectors55
-	JMP     copied53
+	ADDQ    $0x00000020, R14
+	CMPQ    R12, R15
+	JB      vectors73
+	JMP     copied71
 
-smaller54:
-	CMPQ    R11, $0x10
-	JB      smaller56
-	VMOVDQU -16(R10)(R11*1), X0
-	VMOVDQU X0, -16(R12)(R11*1)
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	JMP     copied53
+smaller72:
+	CMPQ    R13, $0x10
+	JB      smaller74
+	VMOVDQU -16(R12)(R13*1), X1
+	VMOVDQU X1, -16(R14)(R13*1)
+	VMOVDQU (R12), X1
+	VMOVDQU X1, (R14)
+	JMP     copied71
 
-smaller56:
-	CMPQ R11, $0x08
-	JB   smaller57
-	MOVQ -8(R10)(R11*1), R13
-	MOVQ R13, -8(R12)(R11*1)
-	MOVQ (R10), R10
-	MOVQ R10, (R12)
-	JMP  copied53
+smaller74:
+	CMPQ R13, $0x08
+	JB   smaller75
+	MOVQ -8(R12)(R13*1), R15
+	MOVQ R15, -8(R14)(R13*1)
+	MOVQ (R12), R12
+	MOVQ R12, (R14)
+	JMP  copied71
 
-smaller57:
-	CMPQ R11, $0x04
-	JB   smaller58
-	MOVL -4(R10)(R11*1), R13
-	MOVL R13, -4(R12)(R11*1)
-	MOVL (R10), R10
-	MOVL R10, (R12)
-	JMP  copied53
+smaller75:
+	CMPQ R13, $0x04
+	JB   smaller76
+	MOVL -4(R12)(R13*1), R15
+	MOVL R15, -4(R14)(R13*1)
+	MOVL (R12), R12
+	MOVL R12, (R14)
+	JMP  copied71
 
-smaller58:
-	CMPQ R11, $0x02
-	JB   smaller59
-	MOVW -2(R10)(R11*1), R13
-	MOVW R13, -2(R12)(R11*1)
-	MOVW (R10), R10
-	MOVW R10, (R12)
-	JMP  copied53
+smaller76:
+	CMPQ R13, $0x02
+	JB   smaller77
+	MOVW -2(R12)(R13*1), R15
+	MOVW R15, -2(R14)(R13*1)
+	MOVW (R12), R12
+	MOVW R12, (R14)
+	JMP  copied71
 
-smaller59:
-	CMPQ R11, $0x01
-	JB   smaller60
-	MOVB -1(R10)(R11*1), R10
-	MOVB R10, -1(R12)(R11*1)
-	JMP  copied53
+smaller77:
+	CMPQ R13, $0x01
+	JB   smaller78
+	MOVB -1(R12)(R13*1), R12
+	MOVB R12, -1(R14)(R13*1)
+	JMP  copied71
 
-smaller60:
-	JMP copied53
+smaller78:
+	JMP copied71
 
-outside49:
+outside67:
 	XORL AX, AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
@@ -1486,232 +1777,297 @@ TEXT ·writePlain32AVX2(SB), NOSPLIT, $0-89
 	XORL  R8, R8
 	MOVQ  n+72(FP), R9
 	TESTQ R9, R9
-	JLE   done63
+	JLE   done81
 
-loop62:
+loop80:
 	MOVL    (SI), R10
 	MOVL    (SI)(DI*1), R11
 	SUBL    R10, R11
 	ADDQ    $0x00000004, R8
 	CMPQ    R11, $0x00000020
-	JA      exact64
+	JA      exact82
 	CMPQ    R10, BX
-	JG      exact64
+	JG      exact82
 	CMPQ    R8, DX
-	JG      exact64
+	JG      exact82
 	VMOVDQU (CX)(R10*1), Y0
 	VMOVDQU Y0, (AX)(R8*1)
 
-copied65:
+copied83:
 	MOVL R11, -4(AX)(R8*1)
 	ADDQ R11, R8
 	ADDQ DI, SI
 	DECQ R9
-	JNZ  loop62
+	JNZ  loop80
 
-done63:
+done81:
 	XORL AX, AX
 	INCL AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
-exact64:
+exact82:
 	LEAQ    -32(R10)(R11*1), R12
 	CMPQ    R12, BX
-	JG      outside61
+	JG      outside79
 	LEAQ    -32(R8)(R11*1), R12
 	CMPQ    R12, DX
-	JG      outside61
+	JG      outside79
 	LEAQ    (AX)(R8*1), R12
 	LEAQ    (CX)(R10*1), R10
 	CMPQ    R11, $0x20
-	JB      smaller66
+	JB      smaller84
 	VMOVDQU -32(R10)(R11*1), Y0
 	VMOVDQU Y0, -32(R12)(R11*1)
 	LEAQ    -32(R10)(R11*1), R13
 
-vectors67:
+vectors85:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	ADDQ    $0x00000020, R10
 	ADDQ    $0x00000020, R12
 	CMPQ    R10, R13
-	JB      vectors67
-	JMP     copied65
+	JB      vectors85
+	JMP     copied83
 
-smaller66:
+smaller84:
 	CMPQ    R11, $0x10
-	JB      smaller68
+	JB      smaller86
 	VMOVDQU -16(R10)(R11*1), X0
 	VMOVDQU X0, -16(R12)(R11*1)
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
-	JMP     copied65
+	JMP     copied83
 
-smaller68:
+smaller86:
 	CMPQ R11, $0x08
-	JB   smaller69
+	JB   smaller87
 	MOVQ -8(R10)(R11*1), R13
 	MOVQ R13, -8(R12)(R11*1)
 	MOVQ (R10), R10
 	MOVQ R10, (R12)
-	JMP  copied65
+	JMP  copied83
 
-smaller69:
+smaller87:
 	CMPQ R11, $0x04
-	JB   smaller70
+	JB   smaller88
 	MOVL -4(R10)(R11*1), R13
 	MOVL R13, -4(R12)(R11*1)
 	MOVL (R10), R10
 	MOVL R10, (R12)
-	JMP  copied65
+	JMP  copied83
 
-smaller70:
+smaller88:
 	CMPQ R11, $0x02
-	JB   smaller71
+	JB   smaller89
 	MOVW -2(R10)(R11*1), R13
 	MOVW R13, -2(R12)(R11*1)
 	MOVW (R10), R10
 	MOVW R10, (R12)
-	JMP  copied65
+	JMP  copied83
 
-smaller71:
+smaller89:
 	CMPQ R11, $0x01
-	JB   smaller72
+	JB   smaller90
 	MOVB -1(R10)(R11*1), R10
 	MOVB R10, -1(R12)(R11*1)
-	JMP  copied65
+	JMP  copied83
 
-smaller72:
-	JMP copied65
+smaller90:
+	JMP copied83
 
-outside61:
+outside79:
 	XORL AX, AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
 // func copySpans64AVX2(dst []byte, ends []int32, base int, src []byte, spans []byte) (ok bool)
-// Requires: AVX, MMX+
+// Requires: AVX, AVX2, CMOV, MMX+
 TEXT ·copySpans64AVX2(SB), NOSPLIT, $0-105
-	MOVQ  dst_base+0(FP), AX
-	MOVQ  src_base+56(FP), CX
-	MOVQ  dst_len+8(FP), DX
-	SUBQ  $0x00000040, DX
-	MOVQ  src_len+64(FP), BX
-	SUBQ  $0x00000040, BX
-	MOVQ  ends_base+24(FP), SI
-	MOVQ  spans_base+80(FP), DI
-	XORL  R8, R8
-	MOVQ  spans_len+88(FP), R9
-	SHRQ  $0x03, R9
-	TESTQ R9, R9
-	JLE   done75
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+56(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	SUBQ         $0x00000040, DX
+	MOVQ         src_len+64(FP), BX
+	SUBQ         $0x00000040, BX
+	MOVQ         ends_base+24(FP), SI
+	MOVQ         spans_base+80(FP), DI
+	MOVQ         spans_len+88(FP), R8
+	SHRQ         $0x03, R8
+	XORL         R9, R9
+	MOVQ         base+48(FP), R10
+	MOVL         BX, R11
+	BTSQ         $0x26, R11
+	VMOVQ        R11, X0
+	VPBROADCASTQ X0, Y0
 
-loop74:
-	MOVL    (DI), R10
-	MOVL    4(DI), R11
-	CMPQ    R11, $0x00000040
-	JA      exact76
-	CMPQ    R10, BX
-	JG      exact76
-	CMPQ    R8, DX
-	JG      exact76
-	VMOVDQU (CX)(R10*1), Y0
-	VMOVDQU Y0, (AX)(R8*1)
-	VMOVDQU 32(CX)(R10*1), Y0
-	VMOVDQU Y0, 32(AX)(R8*1)
+step91:
+	SUBQ       $0x04, R8
+	JL         singly92
+	LEAQ       192(R9), R11
+	CMPQ       R11, DX
+	JG         singly92
+	VMOVDQU    (DI), Y1
+	VPCMPGTD   Y0, Y1, Y2
+	VPOR       Y1, Y2, Y1
+	VTESTPS    Y1, Y1
+	JNZ        singly92
+	MOVL       (DI), R11
+	MOVL       4(DI), R12
+	VMOVDQU    (CX)(R11*1), Y1
+	VMOVDQU    32(CX)(R11*1), Y2
+	MOVL       8(DI), R11
+	MOVL       12(DI), R13
+	VMOVDQU    (CX)(R11*1), Y3
+	VMOVDQU    32(CX)(R11*1), Y4
+	MOVL       16(DI), R11
+	MOVL       20(DI), R14
+	VMOVDQU    (CX)(R11*1), Y5
+	VMOVDQU    32(CX)(R11*1), Y6
+	MOVL       24(DI), R11
+	MOVL       28(DI), R15
+	VMOVDQU    (CX)(R11*1), Y7
+	VMOVDQU    32(CX)(R11*1), Y8
+	VMOVDQU    Y1, (AX)(R9*1)
+	VMOVDQU    Y2, 32(AX)(R9*1)
+	ADDQ       R12, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, (SI)
+	VMOVDQU    Y3, (AX)(R9*1)
+	VMOVDQU    Y4, 32(AX)(R9*1)
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 4(SI)
+	VMOVDQU    Y5, (AX)(R9*1)
+	VMOVDQU    Y6, 32(AX)(R9*1)
+	ADDQ       R14, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 8(SI)
+	VMOVDQU    Y7, (AX)(R9*1)
+	VMOVDQU    Y8, 32(AX)(R9*1)
+	ADDQ       R15, R9
+	LEAQ       (R10)(R9*1), R11
+	MOVL       R11, 12(SI)
+	PREFETCHT0 2048(AX)(R9*1)
+	PREFETCHT0 2112(AX)(R9*1)
+	ADDQ       $0x00000020, DI
+	ADDQ       $0x00000010, SI
+	JMP        step91
 
-copied77:
-	ADDQ       R11, R8
-	MOVQ       base+48(FP), R10
-	ADDQ       R8, R10
-	MOVL       R10, (SI)
-	PREFETCHT0 2048(AX)(R8*1)
+singly92:
+	XORL    R11, R11
+	TESTQ   R8, R8
+	CMOVQLT R8, R11
+	ADDQ    $0x00000004, R11
+	TESTQ   R11, R11
+	JLE     done95
+
+loop94:
+	MOVL    (DI), R12
+	MOVL    4(DI), R13
+	CMPQ    R13, $0x00000040
+	JA      exact96
+	CMPQ    R12, BX
+	JG      exact96
+	CMPQ    R9, DX
+	JG      exact96
+	VMOVDQU (CX)(R12*1), Y1
+	VMOVDQU Y1, (AX)(R9*1)
+	VMOVDQU 32(CX)(R12*1), Y1
+	VMOVDQU Y1, 32(AX)(R9*1)
+
+copied97:
+	ADDQ       R13, R9
+	LEAQ       (R10)(R9*1), R12
+	MOVL       R12, (SI)
+	PREFETCHT0 2048(AX)(R9*1)
 	ADDQ       $0x00000008, DI
 	ADDQ       $0x00000004, SI
-	DECQ       R9
-	JNZ        loop74
+	DECQ       R11
+	JNZ        loop94
 
-done75:
-	XORL AX, AX
-	INCL AX
-	MOVB AL, ok+104(FP)
+done95:
+	TESTQ R8, R8
+	JG    step91
+	XORL  AX, AX
+	INCL  AX
+	MOVB  AL, ok+104(FP)
 	VZEROUPPER
 	RET
 
-exact76:
-	LEAQ    -64(R10)(R11*1), R12
-	CMPQ    R12, BX
-	JG      outside73
-	LEAQ    -64(R8)(R11*1), R12
-	CMPQ    R12, DX
-	JG      outside73
-	LEAQ    (AX)(R8*1), R12
-	LEAQ    (CX)(R10*1), R10
-	CMPQ    R11, $0x20
-	JB      smaller78
-	VMOVDQU -32(R10)(R11*1), Y0
-	VMOVDQU Y0, -32(R12)(R11*1)
-	LEAQ    -32(R10)(R11*1), R13
+exact96:
+	LEAQ    -64(R12)(R13*1), R14
+	CMPQ    R14, BX
+	JG      outside93
+	LEAQ    -64(R9)(R13*1), R14
+	CMPQ    R14, DX
+	JG      outside93
+	LEAQ    (AX)(R9*1), R14
+	LEAQ    (CX)(R12*1), R12
+	CMPQ    R13, $0x20
+	JB      smaller98
+	VMOVDQU -32(R12)(R13*1), Y1
+	VMOVDQU Y1, -32(R14)(R13*1)
+	LEAQ    -32(R12)(R13*1), R15
 
-vectors79:
-	VMOVDQU (R10), Y0
-	VMOVDQU Y0, (R12)
-	ADDQ    $0x00000020, R10
+vectors99:
+	VMOVDQU (R12), Y1
+	VMOVDQU Y1, (R14)
 	ADDQ    $0x00000020, R12
-	CMPQ    R10, R13
-	JB      vectors79
-	JMP     copied77
+	ADDQ    $0x00000020, R14
+	CMPQ    R12, R15
+	JB      vectors99
+	JMP     copied97
 
-smaller78:
-	CMPQ    R11, $0x10
-	JB      smaller80
-	VMOVDQU -16(R10)(R11*1), X0
-	VMOVDQU X0, -16(R12)(R11*1)
-	VMOVDQU (R10), X0
-	VMOVDQU X0, (R12)
-	JMP     copied77
+smaller98:
+	CMPQ    R13, $0x10
+	JB      smaller100
+	VMOVDQU -16(R12)(R13*1), X1
+	VMOVDQU X1, -16(R14)(R13*1)
+	VMOVDQU (R12), X1
+	VMOVDQU X1, (R14)
+	JMP     copied97
 
-smaller80:
-	CMPQ R11, $0x08
-	JB   smaller81
-	MOVQ -8(R10)(R11*1), R13
-	MOVQ R13, -8(R12)(R11*1)
-	MOVQ (R10), R10
-	MOVQ R10, (R12)
-	JMP  copied77
+smaller100:
+	CMPQ R13, $0x08
+	JB   smaller101
+	MOVQ -8(R12)(R13*1), R15
+	MOVQ R15, -8(R14)(R13*1)
+	MOVQ (R12), R12
+	MOVQ R12, (R14)
+	JMP  copied97
 
-smaller81:
-	CMPQ R11, $0x04
-	JB   smaller82
-	MOVL -4(R10)(R11*1), R13
-	MOVL R13, -4(R12)(R11*1)
-	MOVL (R10), R10
-	MOVL R10, (R12)
-	JMP  copied77
+smaller101:
+	CMPQ R13, $0x04
+	JB   smaller102
+	MOVL -4(R12)(R13*1), R15
+	MOVL R15, -4(R14)(R13*1)
+	MOVL (R12), R12
+	MOVL R12, (R14)
+	JMP  copied97
 
-smaller82:
-	CMPQ R11, $0x02
-	JB   smaller83
-	MOVW -2(R10)(R11*1), R13
-	MOVW R13, -2(R12)(R11*1)
-	MOVW (R10), R10
-	MOVW R10, (R12)
-	JMP  copied77
+smaller102:
+	CMPQ R13, $0x02
+	JB   smaller103
+	MOVW -2(R12)(R13*1), R15
+	MOVW R15, -2(R14)(R13*1)
+	MOVW (R12), R12
+	MOVW R12, (R14)
+	JMP  copied97
 
-smaller83:
-	CMPQ R11, $0x01
-	JB   smaller84
-	MOVB -1(R10)(R11*1), R10
-	MOVB R10, -1(R12)(R11*1)
-	JMP  copied77
+smaller103:
+	CMPQ R13, $0x01
+	JB   smaller104
+	MOVB -1(R12)(R13*1), R12
+	MOVB R12, -1(R14)(R13*1)
+	JMP  copied97
 
-smaller84:
-	JMP copied77
+smaller104:
+	JMP copied97
 
-outside73:
+outside93:
 	XORL AX, AX
 	MOVB AL, ok+104(FP)
 	VZEROUPPER
@@ -1731,109 +2087,109 @@ TEXT ·writePlain64AVX2(SB), NOSPLIT, $0-89
 	XORL  R8, R8
 	MOVQ  n+72(FP), R9
 	TESTQ R9, R9
-	JLE   done87
+	JLE   done107
 
-loop86:
+loop106:
 	MOVL    (SI), R10
 	MOVL    (SI)(DI*1), R11
 	SUBL    R10, R11
 	ADDQ    $0x00000004, R8
 	CMPQ    R11, $0x00000040
-	JA      exact88
+	JA      exact108
 	CMPQ    R10, BX
-	JG      exact88
+	JG      exact108
 	CMPQ    R8, DX
-	JG      exact88
+	JG      exact108
 	VMOVDQU (CX)(R10*1), Y0
 	VMOVDQU Y0, (AX)(R8*1)
 	VMOVDQU 32(CX)(R10*1), Y0
 	VMOVDQU Y0, 32(AX)(R8*1)
 
-copied89:
+copied109:
 	MOVL R11, -4(AX)(R8*1)
 	ADDQ R11, R8
 	ADDQ DI, SI
 	DECQ R9
-	JNZ  loop86
+	JNZ  loop106
 
-done87:
+done107:
 	XORL AX, AX
 	INCL AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
 	RET
 
-exact88:
+exact108:
 	LEAQ    -64(R10)(R11*1), R12
 	CMPQ    R12, BX
-	JG      outside85
+	JG      outside105
 	LEAQ    -64(R8)(R11*1), R12
 	CMPQ    R12, DX
-	JG      outside85
+	JG      outside105
 	LEAQ    (AX)(R8*1), R12
 	LEAQ    (CX)(R10*1), R10
 	CMPQ    R11, $0x20
-	JB      smaller90
+	JB      smaller110
 	VMOVDQU -32(R10)(R11*1), Y0
 	VMOVDQU Y0, -32(R12)(R11*1)
 	LEAQ    -32(R10)(R11*1), R13
 
-vectors91:
+vectors111:
 	VMOVDQU (R10), Y0
 	VMOVDQU Y0, (R12)
 	ADDQ    $0x00000020, R10
 	ADDQ    $0x00000020, R12
 	CMPQ    R10, R13
-	JB      vectors91
-	JMP     copied89
+	JB      vectors111
+	JMP     copied109
 
-smaller90:
+smaller110:
 	CMPQ    R11, $0x10
-	JB      smaller92
+	JB      smaller112
 	VMOVDQU -16(R10)(R11*1), X0
 	VMOVDQU X0, -16(R12)(R11*1)
 	VMOVDQU (R10), X0
 	VMOVDQU X0, (R12)
-	JMP     copied89
+	JMP     copied109
 
-smaller92:
+smaller112:
 	CMPQ R11, $0x08
-	JB   smaller93
+	JB   smaller113
 	MOVQ -8(R10)(R11*1), R13
 	MOVQ R13, -8(R12)(R11*1)
 	MOVQ (R10), R10
 	MOVQ R10, (R12)
-	JMP  copied89
+	JMP  copied109
 
-smaller93:
+smaller113:
 	CMPQ R11, $0x04
-	JB   smaller94
+	JB   smaller114
 	MOVL -4(R10)(R11*1), R13
 	MOVL R13, -4(R12)(R11*1)
 	MOVL (R10), R10
 	MOVL R10, (R12)
-	JMP  copied89
+	JMP  copied109
 
-smaller94:
+smaller114:
 	CMPQ R11, $0x02
-	JB   smaller95
+	JB   smaller115
 	MOVW -2(R10)(R11*1), R13
 	MOVW R13, -2(R12)(R11*1)
 	MOVW (R10), R10
 	MOVW R10, (R12)
-	JMP  copied89
+	JMP  copied109
 
-smaller95:
+smaller115:
 	CMPQ R11, $0x01
-	JB   smaller96
+	JB   smaller116
 	MOVB -1(R10)(R11*1), R10
 	MOVB R10, -1(R12)(R11*1)
-	JMP  copied89
+	JMP  copied109
 
-smaller96:
-	JMP copied89
+smaller116:
+	JMP copied109
 
-outside85:
+outside105:
 	XORL AX, AX
 	MOVB AL, ok+88(FP)
 	VZEROUPPER
@@ -1865,14 +2221,14 @@ TEXT ·validUTF8AVX2(SB), NOSPLIT, $0-33
 	MOVQ         b_len+8(FP), DX
 	SUBQ         $0x00000040, DX
 	CMPQ         CX, DX
-	JG           done98
+	JG           done118
 
-loop97:
+loop117:
 	VMOVDQU  (AX)(CX*1), Y8
 	VPOR     32(AX)(CX*1), Y8, Y8
 	VPOR     -3(AX)(CX*1), Y8, Y8
 	VPTEST   Y4, Y8
-	JZ       next99
+	JZ       next119
 	VMOVDQU  -1(AX)(CX*1), Y8
 	VPSRLW   $0x04, Y8, Y9
 	VPAND    Y3, Y9, Y9
@@ -1914,12 +2270,12 @@ loop97:
 	VPXOR    Y9, Y8, Y8
 	VPOR     Y8, Y7, Y7
 
-next99:
+next119:
 	ADDQ $0x00000040, CX
 	CMPQ CX, DX
-	JLE  loop97
+	JLE  loop117
 
-done98:
+done118:
 	VPTEST Y7, Y7
 	SETEQ  AL
 	MOVQ   CX, end+24(FP)
@@ -1956,9 +2312,9 @@ TEXT ·minMaxUint8AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done101
+	JLE     done121
 
-loop100:
+loop120:
 	VMOVDQU (AX), Y8
 	VPMINUB Y8, Y0, Y0
 	VPMAXUB Y8, Y1, Y1
@@ -1973,9 +2329,9 @@ loop100:
 	VPMAXUB Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop100
+	JNZ     loop120
 
-done101:
+done121:
 	VPMINUB Y2, Y0, Y0
 	VPMAXUB Y3, Y1, Y1
 	VPMINUB Y4, Y0, Y0
@@ -2003,9 +2359,9 @@ TEXT ·minMaxInt32AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done103
+	JLE     done123
 
-loop102:
+loop122:
 	VMOVDQU (AX), Y8
 	VPMINSD Y8, Y0, Y0
 	VPMAXSD Y8, Y1, Y1
@@ -2020,9 +2376,9 @@ loop102:
 	VPMAXSD Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop102
+	JNZ     loop122
 
-done103:
+done123:
 	VPMINSD Y2, Y0, Y0
 	VPMAXSD Y3, Y1, Y1
 	VPMINSD Y4, Y0, Y0
@@ -2050,9 +2406,9 @@ TEXT ·minMaxUint32AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done105
+	JLE     done125
 
-loop104:
+loop124:
 	VMOVDQU (AX), Y8
 	VPMINUD Y8, Y0, Y0
 	VPMAXUD Y8, Y1, Y1
@@ -2067,9 +2423,9 @@ loop104:
 	VPMAXUD Y8, Y7, Y7
 	ADDQ    $0x00000080, AX
 	DECQ    CX
-	JNZ     loop104
+	JNZ     loop124
 
-done105:
+done125:
 	VPMINUD Y2, Y0, Y0
 	VPMAXUD Y3, Y1, Y1
 	VPMINUD Y4, Y0, Y0
@@ -2097,9 +2453,9 @@ TEXT ·minMaxInt64AVX2(SB), NOSPLIT, $0-48
 	MOVQ    values_len+32(FP), CX
 	SHRQ    $0x07, CX
 	TESTQ   CX, CX
-	JLE     done107
+	JLE     done127
 
-loop106:
+loop126:
 	VMOVDQU   (AX), Y8
 	VPCMPGTQ  Y8, Y0, Y9
 	VBLENDVPD Y9, Y8, Y0, Y0
@@ -2122,9 +2478,9 @@ loop106:
 	VBLENDVPD Y9, Y7, Y8, Y7
 	ADDQ      $0x00000080, AX
 	DECQ      CX
-	JNZ       loop106
+	JNZ       loop126
 
-done107:
+done127:
 	VPCMPGTQ  Y2, Y0, Y8
 	VBLENDVPD Y8, Y2, Y0, Y0
 	VPCMPGTQ  Y3, Y1, Y2
@@ -2169,9 +2525,9 @@ TEXT ·minMaxUint64AVX2(SB), NOSPLIT, $0-48
 	MOVQ         values_len+32(FP), CX
 	SHRQ         $0x07, CX
 	TESTQ        CX, CX
-	JLE          done109
+	JLE          done129
 
-loop108:
+loop128:
 	VMOVDQU   (AX), Y9
 	VPXOR     Y0, Y9, Y9
 	VPCMPGTQ  Y9, Y1, Y10
@@ -2198,9 +2554,9 @@ loop108:
 	VBLENDVPD Y10, Y8, Y9, Y8
 	ADDQ      $0x00000080, AX
 	DECQ      CX
-	JNZ       loop108
+	JNZ       loop128
 
-done109:
+done129:
 	VPCMPGTQ  Y3, Y1, Y9
 	VBLENDVPD Y9, Y3, Y1, Y1
 	VPCMPGTQ  Y4, Y2, Y3
@@ -2238,9 +2594,9 @@ TEXT ·minMaxFloat32AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values_len+32(FP), DX
 	SHRQ         $0x05, DX
 	TESTQ        DX, DX
-	JLE          done111
+	JLE          done131
 
-loop110:
+loop130:
 	VMOVDQU   (AX), Y5
 	VMINPS    Y1, Y5, Y1
 	VMAXPS    Y2, Y5, Y2
@@ -2254,9 +2610,9 @@ loop110:
 	ADDQ      BX, CX
 	ADDQ      $0x00000020, AX
 	DECQ      DX
-	JNZ       loop110
+	JNZ       loop130
 
-done111:
+done131:
 	VPAND   Y0, Y3, Y3
 	VPOR    Y3, Y1, Y1
 	VPANDN  Y2, Y0, Y0
@@ -2285,9 +2641,9 @@ TEXT ·minMaxFloat64AVX2(SB), NOSPLIT, $0-56
 	MOVQ         values_len+32(FP), DX
 	SHRQ         $0x05, DX
 	TESTQ        DX, DX
-	JLE          done113
+	JLE          done133
 
-loop112:
+loop132:
 	VMOVDQU   (AX), Y5
 	VMINPD    Y1, Y5, Y1
 	VMAXPD    Y2, Y5, Y2
@@ -2301,9 +2657,9 @@ loop112:
 	ADDQ      BX, CX
 	ADDQ      $0x00000020, AX
 	DECQ      DX
-	JNZ       loop112
+	JNZ       loop132
 
-done113:
+done133:
 	VPAND   Y0, Y3, Y3
 	VPOR    Y3, Y1, Y1
 	VPANDN  Y2, Y0, Y0
@@ -2333,9 +2689,9 @@ TEXT ·between32AVX2(SB), NOSPLIT, $0-64
 	VPXOR        Y0, Y2, Y0
 	MOVQ         dst_len+8(FP), DX
 	TESTQ        DX, DX
-	JLE          done115
+	JLE          done135
 
-loop114:
+loop134:
 	VMOVDQU   (CX), Y2
 	VPSUBD    Y1, Y2, Y2
 	VPCMPGTD  Y0, Y2, Y2
@@ -2345,9 +2701,9 @@ loop114:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000001, AX
 	DECQ      DX
-	JNZ       loop114
+	JNZ       loop134
 
-done115:
+done135:
 	VZEROUPPER
 	RET
 
@@ -2369,9 +2725,9 @@ TEXT ·between64AVX2(SB), NOSPLIT, $0-64
 	VPXOR        Y0, Y2, Y0
 	MOVQ         dst_len+8(FP), DX
 	TESTQ        DX, DX
-	JLE          done117
+	JLE          done137
 
-loop116:
+loop136:
 	VMOVDQU   (CX), Y2
 	VPSUBQ    Y1, Y2, Y2
 	VPCMPGTQ  Y0, Y2, Y2
@@ -2387,9 +2743,9 @@ loop116:
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000001, AX
 	DECQ      DX
-	JNZ       loop116
+	JNZ       loop136
 
-done117:
+done137:
 	VZEROUPPER
 	RET
 
@@ -2405,9 +2761,9 @@ TEXT ·interleave2AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x06, DX
 	TESTQ DX, DX
-	JLE   done119
+	JLE   done139
 
-loop118:
+loop138:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VPUNPCKLBW Y1, Y0, Y2
@@ -2419,9 +2775,9 @@ loop118:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000040, AX
 	DECQ       DX
-	JNZ        loop118
+	JNZ        loop138
 
-done119:
+done139:
 	VZEROUPPER
 	RET
 
@@ -2437,9 +2793,9 @@ TEXT ·deinterleave2AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x06, DX
 	TESTQ DX, DX
-	JLE   done121
+	JLE   done141
 
-loop120:
+loop140:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 32(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2457,9 +2813,9 @@ loop120:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000040, AX
 	DECQ        DX
-	JNZ         loop120
+	JNZ         loop140
 
-done121:
+done141:
 	VZEROUPPER
 	RET
 
@@ -2477,9 +2833,9 @@ TEXT ·interleave4AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x07, DX
 	TESTQ DX, DX
-	JLE   done123
+	JLE   done143
 
-loop122:
+loop142:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VMOVDQU    (CX)(DI*1), Y2
@@ -2503,9 +2859,9 @@ loop122:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000080, AX
 	DECQ       DX
-	JNZ        loop122
+	JNZ        loop142
 
-done123:
+done143:
 	VZEROUPPER
 	RET
 
@@ -2523,9 +2879,9 @@ TEXT ·deinterleave4AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x07, DX
 	TESTQ DX, DX
-	JLE   done125
+	JLE   done145
 
-loop124:
+loop144:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 64(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2557,9 +2913,9 @@ loop124:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000080, AX
 	DECQ        DX
-	JNZ         loop124
+	JNZ         loop144
 
-done125:
+done145:
 	VZEROUPPER
 	RET
 
@@ -2581,9 +2937,9 @@ TEXT ·interleave8AVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_len+8(FP), DX
 	SHRQ  $0x08, DX
 	TESTQ DX, DX
-	JLE   done127
+	JLE   done147
 
-loop126:
+loop146:
 	VMOVDQU    (CX)(BX*1), Y0
 	VMOVDQU    (CX)(SI*1), Y1
 	VMOVDQU    (CX)(DI*1), Y2
@@ -2635,9 +2991,9 @@ loop126:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000100, AX
 	DECQ       DX
-	JNZ        loop126
+	JNZ        loop146
 
-done127:
+done147:
 	VZEROUPPER
 	RET
 
@@ -2659,9 +3015,9 @@ TEXT ·deinterleave8AVX2(SB), NOSPLIT, $0-56
 	MOVQ  src_len+32(FP), DX
 	SHRQ  $0x08, DX
 	TESTQ DX, DX
-	JLE   done129
+	JLE   done149
 
-loop128:
+loop148:
 	VMOVDQU     (AX), X0
 	VINSERTI128 $0x01, 128(AX), Y0, Y0
 	VMOVDQU     16(AX), X1
@@ -2721,9 +3077,9 @@ loop128:
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000100, AX
 	DECQ        DX
-	JNZ         loop128
+	JNZ         loop148
 
-done129:
+done149:
 	VZEROUPPER
 	RET
 
@@ -2740,9 +3096,9 @@ TEXT ·prefixSum32AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_len+8(FP), CX
 	SHRQ         $0x05, CX
 	TESTQ        CX, CX
-	JLE          done131
+	JLE          done151
 
-loop130:
+loop150:
 	VPADDD     (AX), Y0, Y2
 	VPSLLDQ    $0x04, Y2, Y3
 	VPADDD     Y3, Y2, Y2
@@ -2759,9 +3115,9 @@ loop130:
 	VPADDD     Y2, Y1, Y1
 	ADDQ       $0x00000020, AX
 	DECQ       CX
-	JNZ        loop130
+	JNZ        loop150
 
-done131:
+done151:
 	VZEROUPPER
 	RET
 
@@ -2778,9 +3134,9 @@ TEXT ·prefixSum64AVX2(SB), NOSPLIT, $0-40
 	MOVQ         values_len+8(FP), CX
 	SHRQ         $0x05, CX
 	TESTQ        CX, CX
-	JLE          done133
+	JLE          done153
 
-loop132:
+loop152:
 	VPADDQ     (AX), Y0, Y2
 	VPSLLDQ    $0x08, Y2, Y3
 	VPADDQ     Y3, Y2, Y2
@@ -2795,9 +3151,9 @@ loop132:
 	VPADDQ     Y2, Y1, Y1
 	ADDQ       $0x00000020, AX
 	DECQ       CX
-	JNZ        loop132
+	JNZ        loop152
 
-done133:
+done153:
 	VZEROUPPER
 	RET
 
@@ -2817,9 +3173,9 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-56
 	MOVQ    dst_len+8(FP), BX
 	SHRQ    $0x05, BX
 	TESTQ   BX, BX
-	JLE     done135
+	JLE     done155
 
-loop134:
+loop154:
 	VMOVDQU     (CX), X4
 	VINSERTI128 $0x01, (CX)(DX*1), Y4, Y4
 	VPSHUFB     Y2, Y4, Y3
@@ -2831,9 +3187,9 @@ loop134:
 	PREFETCHT0  2048(AX)
 	ADDQ        $0x00000020, AX
 	DECQ        BX
-	JNZ         loop134
+	JNZ         loop154
 
-done135:
+done155:
 	VZEROUPPER
 	RET
 
@@ -3060,9 +3416,9 @@ TEXT ·narrowAVX2(SB), NOSPLIT, $0-57
 	MOVQ    src_len+32(FP), BX
 	SHRQ    $0x05, BX
 	TESTQ   BX, BX
-	JLE     done137
+	JLE     done157
 
-loop136:
+loop156:
 	VMOVDQU      (CX), Y4
 	VPSHUFB      Y3, Y4, Y5
 	VPCMPGTB     Y5, Y0, Y5
@@ -3074,9 +3430,9 @@ loop136:
 	LEAQ         (AX)(DX*2), AX
 	ADDQ         $0x00000020, CX
 	DECQ         BX
-	JNZ          loop136
+	JNZ          loop156
 
-done137:
+done157:
 	VPCMPGTB Y2, Y0, Y0
 	VPTEST   Y0, Y1
 	SETEQ    AL
@@ -3095,20 +3451,20 @@ TEXT ·skipASCIIAVX2(SB), NOSPLIT, $0-32
 	MOVQ         b_len+8(FP), DX
 	SUBQ         $0x00000080, DX
 	CMPQ         CX, DX
-	JG           done139
+	JG           done159
 
-loop138:
+loop158:
 	VMOVDQU (AX)(CX*1), Y1
 	VPOR    32(AX)(CX*1), Y1, Y1
 	VPOR    64(AX)(CX*1), Y1, Y1
 	VPOR    96(AX)(CX*1), Y1, Y1
 	VPTEST  Y0, Y1
-	JNZ     done139
+	JNZ     done159
 	ADDQ    $0x00000080, CX
 	CMPQ    CX, DX
-	JLE     loop138
+	JLE     loop158
 
-done139:
+done159:
 	MOVQ CX, end+24(FP)
 	VZEROUPPER
 	RET
@@ -3129,20 +3485,20 @@ TEXT ·skipToPairAVX2(SB), NOSPLIT, $0-80
 	MOVQ         tails_len+32(FP), SI
 	SUBQ         $0x00000020, SI
 	CMPQ         DX, SI
-	JG           done141
+	JG           done161
 
-loop140:
+loop160:
 	VPCMPEQB  (AX)(DX*1), Y0, Y2
 	VPCMPEQB  (CX)(DX*1), Y1, Y3
 	VPAND     Y2, Y3, Y2
 	VPMOVMSKB Y2, BX
 	TESTQ     BX, BX
-	JNZ       done141
+	JNZ       done161
 	ADDQ      $0x00000020, DX
 	CMPQ      DX, SI
-	JLE       loop140
+	JLE       loop160
 
-done141:
+done161:
 	MOVQ DX, at+64(FP)
 	MOVQ BX, found+72(FP)
 	VZEROUPPER
@@ -3161,36 +3517,36 @@ TEXT ·findWords32AVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done143
+	JG   done163
 
-loop142:
+loop162:
 	MOVL  (R8)(DI*4), R10
 	MOVQ  R10, R11
 	IMULQ BX, R11
 	SHRXQ SI, R11, R11
 
-try144:
+try164:
 	MOVL (DX)(R11*4), R12
 	CMPL R10, (CX)(R12*4)
-	JNE  other145
+	JNE  other165
 	MOVL R12, (AX)(DI*4)
 	ADDQ $0x00000001, DI
 	CMPQ DI, R9
-	JLE  loop142
+	JLE  loop162
 
-done143:
+done163:
 	MOVQ DI, found+112(FP)
 	VZEROUPPER
 	RET
 
-other145:
+other165:
 	TESTL R12, R12
-	JZ    done143
+	JZ    done163
 	INCQ  R11
 	MOVQ  entries_len+80(FP), R12
 	SUBQ  $0x00000001, R12
 	ANDQ  R12, R11
-	JMP   try144
+	JMP   try164
 
 // func findWords64AVX2(dst []uint32, values []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
 // Requires: AVX, BMI2
@@ -3205,9 +3561,9 @@ TEXT ·findWords64AVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_len+8(FP), R9
 	SUBQ $0x00000001, R9
 	CMPQ DI, R9
-	JG   done147
+	JG   done167
 
-loop146:
+loop166:
 	MOVQ  (R8)(DI*8), R10
 	MOVQ  R10, R11
 	SHRQ  $0x20, R11
@@ -3215,28 +3571,28 @@ loop146:
 	IMULQ BX, R11
 	SHRXQ SI, R11, R11
 
-try148:
+try168:
 	MOVL (DX)(R11*4), R12
 	CMPQ R10, (CX)(R12*8)
-	JNE  other149
+	JNE  other169
 	MOVL R12, (AX)(DI*4)
 	ADDQ $0x00000001, DI
 	CMPQ DI, R9
-	JLE  loop146
+	JLE  loop166
 
-done147:
+done167:
 	MOVQ DI, found+112(FP)
 	VZEROUPPER
 	RET
 
-other149:
+other169:
 	TESTL R12, R12
-	JZ    done147
+	JZ    done167
 	INCQ  R11
 	MOVQ  entries_len+80(FP), R12
 	SUBQ  $0x00000001, R12
 	ANDQ  R12, R11
-	JMP   try148
+	JMP   try168
 
 // func findBytesAVX2(dst []uint32, src []byte, spans []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
 // Requires: AVX, BMI2
@@ -3256,15 +3612,15 @@ TEXT ·findBytesAVX2(SB), NOSPLIT, $8-144
 	MOVQ dst_len+8(FP), R11
 	SUBQ $0x00000001, R11
 	CMPQ DI, R11
-	JG   done151
+	JG   done171
 
-loop150:
+loop170:
 	MOVL    (R9)(DI*8), R12
 	MOVL    4(R9)(DI*8), R13
 	CMPQ    R12, (SP)
-	JG      done151
+	JG      done171
 	CMPL    R13, $0x10
-	JAE     done151
+	JAE     done171
 	SHLL    $0x05, R13
 	VMOVDQU (R8)(R12*1), X0
 	VPAND   (R10)(R13*1), X0, X0
@@ -3282,30 +3638,30 @@ loop150:
 	IMULQ   BX, R12
 	SHRXQ   SI, R12, R12
 
-try152:
+try172:
 	MOVL   (DX)(R12*4), R13
 	LEAQ   (R13)(R13*1), R14
 	VPXOR  (CX)(R14*8), X0, X1
 	VPTEST X1, X1
-	JNE    other153
+	JNE    other173
 	MOVL   R13, (AX)(DI*4)
 	ADDQ   $0x00000001, DI
 	CMPQ   DI, R11
-	JLE    loop150
+	JLE    loop170
 
-done151:
+done171:
 	MOVQ DI, found+136(FP)
 	VZEROUPPER
 	RET
 
-other153:
+other173:
 	TESTL R13, R13
-	JZ    done151
+	JZ    done171
 	INCQ  R12
 	MOVQ  entries_len+104(FP), R13
 	SUBQ  $0x00000001, R13
 	ANDQ  R13, R12
-	JMP   try152
+	JMP   try172
 
 DATA keyMasks<>+0(SB)/8, $0x0000000000000000
 DATA keyMasks<>+8(SB)/8, $0x0000000000000000

@@ -55,6 +55,10 @@ func spanBytesAVX2(sums, spans []byte) {
 	panic("unreachable")
 }
 
+func copySpans8AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool) {
+	panic("unreachable")
+}
+
 func copySpans16AVX2(dst []byte, ends []int32, base int, src, spans []byte) (ok bool) {
 	panic("unreachable")
 }

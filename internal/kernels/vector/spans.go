@@ -17,6 +17,8 @@ const (
 	prefixBytes = 4
 	// shortValue is the size of the one fixed copy that moves a short value.
 	shortValue = 32
+	// tinyValue is the length up to which the first values suggest that a word holds any.
+	tinyValue = 6
 	// Slack is what CopySpans would like to find after its last byte, in both buffers.
 	Slack = 64
 	// sampledValues is the number of lengths by which a kernel is chosen.
@@ -87,10 +89,14 @@ func CopySpans(dst []byte, ends []int32, base int32, src []byte, spans []Span) {
 	for _, span := range spans[:min(len(spans), sampledValues)] {
 		longest = max(longest, span.Len)
 	}
-	if useAVX2 && forLength(int(longest), copySpans16AVX2, copySpans32AVX2, copySpans64AVX2)(dst, ends, int(base), src, cast.Bytes(spans)) {
+	copyAll := forLength(int(longest), copySpans16AVX2, copySpans32AVX2, copySpans64AVX2)
+	copySome := forLength(int(longest), copyShortSpans[bytes16], copyShortSpans[[2]bytes16], copyShortSpans[[4]bytes16])
+	if longest <= tinyValue {
+		copyAll = copySpans8AVX2
+	}
+	if useAVX2 && copyAll(dst, ends, int(base), src, cast.Bytes(spans)) {
 		return
 	}
-	copySome := forLength(int(longest), copyShortSpans[bytes16], copyShortSpans[[2]bytes16], copyShortSpans[[4]bytes16])
 	for i, at := 0, 0; ; i++ {
 		n, size := copySome(dst[at:], ends[i:], base+int32(at), src, spans[i:])
 		if i, at = i+n, at+size; i == len(spans) {
