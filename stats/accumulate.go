@@ -181,7 +181,12 @@ func (a *Accumulator) addBytes(plain []byte, n int) {
 	hi, loHead, hiHead := lo, uint64(math.MaxUint64), uint64(0)
 	for ; n > 0; n-- {
 		if loHead < hiHead {
-			count, size := a.between(plain, n-1, loHead, hiHead, flip)
+			// An empty or short minimum is often most of the values, and nothing with its head is less.
+			least := loHead + 1
+			if len(lo) == 0 || len(lo) <= 8 && (!prefixed || lo[len(lo)-1] != 0) {
+				least = loHead
+			}
+			count, size := a.between(plain, n-1, least, hiHead, flip)
 			n, plain = n-count, plain[size:]
 		}
 		var value []byte
@@ -197,18 +202,18 @@ func (a *Accumulator) addBytes(plain []byte, n int) {
 	a.values.widen(a.order, lo, hi)
 }
 
-// between passes over up to n values whose heads lie strictly between two, and returns how
+// between passes over up to n values whose heads are from least up to hiHead, and returns how
 // many they were and their size. It makes no calls, so that its state stays in registers.
 //
 //go:noinline
-func (a *Accumulator) between(plain []byte, n int, loHead, hiHead, flip uint64) (count, size int) {
-	prefixed, width, above, span := a.physical == format.ByteArray, a.width, loHead+1, hiHead-loHead-1
+func (a *Accumulator) between(plain []byte, n int, least, hiHead, flip uint64) (count, size int) {
+	prefixed, width, span := a.physical == format.ByteArray, a.width, hiHead-least
 	for ; count < n && size <= len(plain)-12; count++ {
 		start := size
 		if prefixed {
 			width, start = int(binary.LittleEndian.Uint32(plain[size:size+4])), size+4
 		}
-		if h := binary.BigEndian.Uint64(plain[start:start+8]) &^ (math.MaxUint64 >> (8 * uint(width))); (h^flip)-above >= span {
+		if h := binary.BigEndian.Uint64(plain[start:start+8]) &^ (math.MaxUint64 >> (8 * uint(width))); (h^flip)-least >= span {
 			break
 		}
 		size = start + width

@@ -131,7 +131,7 @@ func TestRandomTextIsEnclosed(t *testing.T) {
 	random, alphabet := rand.New(rand.NewPCG(3, 4)), []rune("\x00a\x7f\u07ff\ud7ff\ufffd\uffff\U0010ffff")
 	a := NewAccumulator(textLeaf, format.TypeDefinedOrder)
 	for range 3000 {
-		values := make([]string, 1+random.IntN(6))
+		values := make([]string, 1+random.IntN(6)*random.IntN(6))
 		for i := range values {
 			values[i] = strings.Repeat("a", random.IntN(2)*7)
 			for range random.IntN(5) {

@@ -1,6 +1,9 @@
 package stats
 
 import (
+	"bytes"
+	"math"
+
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -66,19 +69,9 @@ func (b *IndexBuilder) Finish() *format.ColumnIndex {
 
 // CountLevels adds levels to a histogram, which has an entry for each of them.
 func CountLevels(histogram []int64, levels []uint8) {
-	// With several tables, a run of one level does not wait on one counter.
-	var tables [4][256]int64
-	for ; len(levels) >= 4; levels = levels[4:] {
-		tables[0][levels[0]]++
-		tables[1][levels[1]]++
-		tables[2][levels[2]]++
-		tables[3][levels[3]]++
-	}
-	for _, level := range levels {
-		tables[0][level]++
-	}
-	for level := range histogram {
-		histogram[level] += tables[0][level] + tables[1][level] + tables[2][level] + tables[3][level]
+	// A vector pass for each of a few levels beats one counter after another.
+	for level := range min(len(histogram), math.MaxUint8+1) {
+		histogram[level] += int64(bytes.Count(levels, []byte{byte(level)}))
 	}
 }
 
