@@ -8,6 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // MaxEntries returns how many entries an index type can address, capped at MaxInt32.
@@ -49,13 +51,13 @@ func Indices(dst []uint32, dictionary arrow.ArrayData, from, to int) []uint32 {
 	// The sign does not matter, since no valid index is negative.
 	switch byteWidth(Storage(dictionary.DataType())) {
 	case 1:
-		convert(dst[start:], slots[uint8](dictionary, 1)[from:to])
+		vector.Convert(dst[start:], slots[uint8](dictionary, 1)[from:to])
 	case 2:
-		convert(dst[start:], slots[uint16](dictionary, 1)[from:to])
+		vector.Convert(dst[start:], slots[uint16](dictionary, 1)[from:to])
 	case 4:
 		copy(dst[start:], slots[uint32](dictionary, 1)[from:to])
 	default:
-		convert(dst[start:], slots[uint64](dictionary, 1)[from:to])
+		vector.Convert(dst[start:], slots[uint64](dictionary, 1)[from:to])
 	}
 	return dst
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 )
 
 // A draft owns the parts of an array until they are all there. Buffers and
@@ -96,19 +97,12 @@ func (d *draft) release() {
 func addIntegers[T integer](d *draft, values []T, width int) {
 	switch width {
 	case 1:
-		convert(allocate[uint8](d, len(values)), values)
+		vector.Convert(allocate[uint8](d, len(values)), values)
 	case 2:
-		convert(allocate[uint16](d, len(values)), values)
+		vector.Convert(allocate[uint16](d, len(values)), values)
 	case 4:
-		convert(allocate[uint32](d, len(values)), values)
+		vector.Convert(allocate[uint32](d, len(values)), values)
 	default:
-		convert(allocate[uint64](d, len(values)), values)
-	}
-}
-
-func convert[To, From integer](dst []To, src []From) {
-	dst = dst[:len(src)]
-	for i, value := range src {
-		dst[i] = To(value)
+		vector.Convert(allocate[uint64](d, len(values)), values)
 	}
 }

@@ -19,6 +19,9 @@ const (
 // zeroByte, as an index in a byte shuffle, gives zero.
 const zeroByte = 0x80
 
+// swapMiddle orders a vector's quarters for the instructions that unpack within each lane.
+const swapMiddle = U8(0b11_01_10_00)
+
 // Instructions whose choice depends on the width of the values.
 type (
 	op2 = func(a, dst Op)

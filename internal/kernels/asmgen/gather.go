@@ -84,7 +84,6 @@ func gatherTiny4() {
 // gatherTiny8 looks up the low and the high halves of the entries apart.
 func gatherTiny8() {
 	kernel("gatherTiny8AVX2", gatherSignature, "is gather8AVX2 for a table padded to exactly 8 entries.")
-	const swapMiddle = U8(0b11_01_10_00)
 	entries := base("table")
 	first, second := load(at(entries, 0)), load(at(entries, vectorBytes))
 	lows := apply(VPERMQ, swapMiddle, apply(VSHUFPS, U8(0b10_00_10_00), second, first))

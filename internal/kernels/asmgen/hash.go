@@ -67,6 +67,7 @@ func findWords(size int, load, compare op2) {
 			key = word
 		}
 		load(indexed(values, f.i, size), key)
+		warm(indexed(values, f.i, size), 1)
 		if size == 8 {
 			mixed = mixHalves(word)
 		}

@@ -29,7 +29,7 @@ var kernels = map[string][]func(){
 	"bitmap":  {levelKernels, maskKernels, countKernel, positionKernels},
 	"vector": {
 		gatherKernels, nullKernels, spanKernels, textKernel, boundKernels,
-		betweenKernels, streamKernels, sumKernels, endianKernels, searchKernels, hashKernels,
+		betweenKernels, streamKernels, sumKernels, endianKernels, searchKernels, hashKernels, convertKernels,
 	},
 }
 

@@ -1,6 +1,7 @@
 package bitmap
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -23,8 +24,16 @@ func Positions(dst []int32, b []byte, from, n int) []int32 {
 
 // positions writes those from i up to n, and returns their number.
 func positions(dst []int32, b []byte, from, i, n int) (k int) {
-	for ; i < n; i += wordBits {
-		for word := Word(b, from+i, min(n-i, wordBits)); word != 0; word &= word - 1 {
+	for size := 0; i < n; i += size {
+		// After the first word, the others start at a byte.
+		size = min(n-i, wordBits-(from+i)&7)
+		var word uint64
+		if size == wordBits {
+			word = binary.LittleEndian.Uint64(b[(from+i)>>3:])
+		} else {
+			word = Word(b, from+i, size)
+		}
+		for ; word != 0; word &= word - 1 {
 			dst[k] = int32(i + bits.TrailingZeros64(word))
 			k++
 		}

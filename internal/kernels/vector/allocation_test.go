@@ -15,6 +15,7 @@ func TestNothingIsAllocated(t *testing.T) {
 		CopySpans(dst, ends, 0, src, spans)
 		AppendPlain(dst[:0], src, ends)
 		ValidUTF8(src)
+		Convert(ends, src[:n])
 	})
 	if allocations != 0 {
 		t.Errorf("got %v allocations a run", allocations)

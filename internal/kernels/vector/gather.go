@@ -74,3 +74,15 @@ func gatherBulk(dst, table []byte, indices []uint32, width int) int {
 	}
 	return 0
 }
+
+// Mark sets to 1 the bytes that indices name.
+func Mark(marks []byte, indices []uint32) {
+	// Some processors hold a load back until they know where all earlier stores go.
+	for ; len(indices) >= 8; indices = indices[8:] {
+		a, b, c, d, e, f, g, h := indices[0], indices[1], indices[2], indices[3], indices[4], indices[5], indices[6], indices[7]
+		marks[a], marks[b], marks[c], marks[d], marks[e], marks[f], marks[g], marks[h] = 1, 1, 1, 1, 1, 1, 1, 1
+	}
+	for _, i := range indices {
+		marks[i] = 1
+	}
+}

@@ -231,3 +231,38 @@ func findWords64AVX2(dst []uint32, values, keys []byte, entries []uint32, multip
 //
 //go:noescape
 func findBytesAVX2(dst []uint32, src, spans, keys []byte, entries []uint32, multiplier, shift uint64) (found int)
+
+// extendInt8AVX2 fills the whole vectors of dst.
+//
+//go:noescape
+func extendInt8AVX2(dst, src []byte)
+
+// extendUint8AVX2 fills the whole vectors of dst.
+//
+//go:noescape
+func extendUint8AVX2(dst, src []byte)
+
+// extendInt16AVX2 fills the whole vectors of dst.
+//
+//go:noescape
+func extendInt16AVX2(dst, src []byte)
+
+// extendUint16AVX2 fills the whole vectors of dst.
+//
+//go:noescape
+func extendUint16AVX2(dst, src []byte)
+
+// extendInt32AVX2 fills the whole vectors of dst.
+//
+//go:noescape
+func extendInt32AVX2(dst, src []byte)
+
+// int32ToInt128AVX2 fills dst with 4 values at a time.
+//
+//go:noescape
+func int32ToInt128AVX2(dst, src []byte)
+
+// int64ToInt128AVX2 fills dst with 4 values at a time.
+//
+//go:noescape
+func int64ToInt128AVX2(dst, src []byte)

@@ -3505,7 +3505,7 @@ done161:
 	RET
 
 // func findWords32AVX2(dst []uint32, values []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
-// Requires: AVX, BMI2
+// Requires: AVX, BMI2, MMX+
 TEXT ·findWords32AVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ keys_base+48(FP), CX
@@ -3520,10 +3520,11 @@ TEXT ·findWords32AVX2(SB), NOSPLIT, $0-120
 	JG   done163
 
 loop162:
-	MOVL  (R8)(DI*4), R10
-	MOVQ  R10, R11
-	IMULQ BX, R11
-	SHRXQ SI, R11, R11
+	MOVL       (R8)(DI*4), R10
+	PREFETCHT0 2048(R8)(DI*4)
+	MOVQ       R10, R11
+	IMULQ      BX, R11
+	SHRXQ      SI, R11, R11
 
 try164:
 	MOVL (DX)(R11*4), R12
@@ -3549,7 +3550,7 @@ other165:
 	JMP   try164
 
 // func findWords64AVX2(dst []uint32, values []byte, keys []byte, entries []uint32, multiplier uint64, shift uint64) (found int)
-// Requires: AVX, BMI2
+// Requires: AVX, BMI2, MMX+
 TEXT ·findWords64AVX2(SB), NOSPLIT, $0-120
 	MOVQ dst_base+0(FP), AX
 	MOVQ keys_base+48(FP), CX
@@ -3564,12 +3565,13 @@ TEXT ·findWords64AVX2(SB), NOSPLIT, $0-120
 	JG   done167
 
 loop166:
-	MOVQ  (R8)(DI*8), R10
-	MOVQ  R10, R11
-	SHRQ  $0x20, R11
-	XORQ  R10, R11
-	IMULQ BX, R11
-	SHRXQ SI, R11, R11
+	MOVQ       (R8)(DI*8), R10
+	PREFETCHT0 2048(R8)(DI*8)
+	MOVQ       R10, R11
+	SHRQ       $0x20, R11
+	XORQ       R10, R11
+	IMULQ      BX, R11
+	SHRXQ      SI, R11, R11
 
 try168:
 	MOVL (DX)(R11*4), R12
@@ -3728,3 +3730,176 @@ DATA keyMasks<>+488(SB)/8, $0x00ffffffffffffff
 DATA keyMasks<>+496(SB)/8, $0x0000000000000000
 DATA keyMasks<>+504(SB)/8, $0x0f00000000000000
 GLOBL keyMasks<>(SB), RODATA|NOPTR, $512
+
+// func extendInt8AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·extendInt8AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done175
+
+loop174:
+	VPMOVSXBD  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 2048(AX)
+	ADDQ       $0x00000008, CX
+	ADDQ       $0x00000020, AX
+	DECQ       DX
+	JNZ        loop174
+
+done175:
+	VZEROUPPER
+	RET
+
+// func extendUint8AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·extendUint8AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done177
+
+loop176:
+	VPMOVZXBD  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 2048(AX)
+	ADDQ       $0x00000008, CX
+	ADDQ       $0x00000020, AX
+	DECQ       DX
+	JNZ        loop176
+
+done177:
+	VZEROUPPER
+	RET
+
+// func extendInt16AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·extendInt16AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done179
+
+loop178:
+	VPMOVSXWD  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 2048(AX)
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000020, AX
+	DECQ       DX
+	JNZ        loop178
+
+done179:
+	VZEROUPPER
+	RET
+
+// func extendUint16AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·extendUint16AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done181
+
+loop180:
+	VPMOVZXWD  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 2048(AX)
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000020, AX
+	DECQ       DX
+	JNZ        loop180
+
+done181:
+	VZEROUPPER
+	RET
+
+// func extendInt32AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·extendInt32AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x05, DX
+	TESTQ DX, DX
+	JLE   done183
+
+loop182:
+	VPMOVSXDQ  (CX), Y0
+	VMOVDQU    Y0, (AX)
+	PREFETCHT0 2048(AX)
+	ADDQ       $0x00000010, CX
+	ADDQ       $0x00000020, AX
+	DECQ       DX
+	JNZ        loop182
+
+done183:
+	VZEROUPPER
+	RET
+
+// func int32ToInt128AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·int32ToInt128AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x06, DX
+	TESTQ DX, DX
+	JLE   done185
+
+loop184:
+	VPMOVSXDQ   (CX), Y1
+	VPERMQ      $0xd8, Y1, Y1
+	VPCMPGTQ    Y1, Y0, Y2
+	VPUNPCKLQDQ Y2, Y1, Y3
+	VMOVDQU     Y3, (AX)
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VMOVDQU     Y1, 32(AX)
+	PREFETCHT0  2048(AX)
+	ADDQ        $0x00000010, CX
+	ADDQ        $0x00000040, AX
+	DECQ        DX
+	JNZ         loop184
+
+done185:
+	VZEROUPPER
+	RET
+
+// func int64ToInt128AVX2(dst []byte, src []byte)
+// Requires: AVX, AVX2, MMX+
+TEXT ·int64ToInt128AVX2(SB), NOSPLIT, $0-48
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  dst_len+8(FP), DX
+	SHRQ  $0x06, DX
+	TESTQ DX, DX
+	JLE   done187
+
+loop186:
+	VMOVDQU     (CX), Y1
+	VPERMQ      $0xd8, Y1, Y1
+	VPCMPGTQ    Y1, Y0, Y2
+	VPUNPCKLQDQ Y2, Y1, Y3
+	VMOVDQU     Y3, (AX)
+	VPUNPCKHQDQ Y2, Y1, Y1
+	VMOVDQU     Y1, 32(AX)
+	PREFETCHT0  2048(AX)
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000040, AX
+	DECQ        DX
+	JNZ         loop186
+
+done187:
+	VZEROUPPER
+	RET

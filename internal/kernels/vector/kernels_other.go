@@ -182,3 +182,31 @@ func findWords64AVX2(dst []uint32, values, keys []byte, entries []uint32, multip
 func findBytesAVX2(dst []uint32, src, spans, keys []byte, entries []uint32, multiplier, shift uint64) (found int) {
 	panic("unreachable")
 }
+
+func extendInt8AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func extendUint8AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func extendInt16AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func extendUint16AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func extendInt32AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func int32ToInt128AVX2(dst, src []byte) {
+	panic("unreachable")
+}
+
+func int64ToInt128AVX2(dst, src []byte) {
+	panic("unreachable")
+}

@@ -156,3 +156,15 @@ func checkEndian(t *testing.T, a *guard.Arena, n, bigWidth, littleWidth int, ove
 		guard.Same(t, bigEndian, gotBig, "ToBigEndian", bigWidth, littleWidth, n)
 	}
 }
+
+func TestMark(t *testing.T) {
+	eachLength(t, func(t *testing.T, a *guard.Arena, n int) {
+		indices, want, got := make([]uint32, n), make([]byte, 4*n), make([]byte, 4*n)
+		for i := range indices {
+			indices[i] = uint32(a.IntN(len(want)))
+			want[indices[i]] = 1
+		}
+		Mark(got, indices)
+		guard.Same(t, want, got, n)
+	})
+}

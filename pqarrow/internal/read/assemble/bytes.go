@@ -131,7 +131,7 @@ func (v *offsetValues) read(d *draft, w window) error {
 	}
 	// All of the capacity is offered, so that short values move as whole words.
 	data, first := d.data.Buf()[base:], int32(base)
-	if v.width == 8 {
+	if size > math.MaxInt32-base {
 		first = 0
 	}
 	switch {
@@ -145,12 +145,17 @@ func (v *offsetValues) read(d *draft, w window) error {
 		spreadEnds(ends, few, first, w)
 	}
 	if v.width == 8 {
-		wide := cast.Slice[int64](offsets)[:len(ends)]
-		for i, end := range ends {
-			wide[i] = int64(base) + int64(end)
-		}
+		widenEnds(cast.Slice[int64](offsets), ends, int64(base)-int64(first))
 	}
 	return err
+}
+
+// widenEnds adds what 32 bits could not hold.
+func widenEnds(wide []int64, ends []int32, added int64) {
+	vector.Convert(wide, ends)
+	for i := 0; added != 0 && i < len(ends); i++ {
+		wide[i] += added
+	}
 }
 
 // With values in fewer than one of sparseShare slots, it pays not to copy the nulls.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chevron/chevron/internal/fault"
 	"github.com/chevron/chevron/internal/kernels/cast"
+	"github.com/chevron/chevron/internal/kernels/vector"
 	"github.com/chevron/chevron/pqarrow/internal/schema"
 	"github.com/chevron/chevron/thriftlite/format"
 )
@@ -82,11 +83,7 @@ func (c *chain) then(next conversion, width int) {
 	}
 }
 
-type number interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
-}
-
-func narrowed[To number](lowest, highest int32) conversion {
+func narrowed[To vector.Number](lowest, highest int32) conversion {
 	return func(dst, src []byte) error {
 		values := cast.Slice[int32](src)
 		out := cast.Slice[To](dst)[:len(values)]
@@ -131,7 +128,7 @@ func numbers(from, to arrow.DataType) conversion {
 	}
 }
 
-func numbersFrom[From number](to arrow.DataType) conversion {
+func numbersFrom[From vector.Number](to arrow.DataType) conversion {
 	switch width := schema.SlotBytes(to); {
 	case to.ID() == arrow.FLOAT32:
 		return converted[float32, From]
@@ -146,12 +143,8 @@ func numbersFrom[From number](to arrow.DataType) conversion {
 	}
 }
 
-func converted[To, From number](dst, src []byte) error {
-	values := cast.Slice[From](src)
-	out := cast.Slice[To](dst)[:len(values)]
-	for i, value := range values {
-		out[i] = To(value)
-	}
+func converted[To, From vector.Number](dst, src []byte) error {
+	vector.Convert(cast.Slice[To](dst), cast.Slice[From](src))
 	return nil
 }
 

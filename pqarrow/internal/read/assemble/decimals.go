@@ -69,11 +69,7 @@ func resized(to, from int) conversion {
 }
 
 func toDecimal128[From int32 | int64](dst, src []byte) error {
-	values := cast.Slice[From](src)
-	out := cast.Slice[[2]int64](dst)[:len(values)]
-	for i, value := range values {
-		out[i] = [2]int64{int64(value), int64(value) >> 63}
-	}
+	vector.ToInt128(cast.Slice[[2]int64](dst), cast.Slice[From](src))
 	return nil
 }
 

@@ -152,9 +152,7 @@ func (d *dictionary) appendDistinct(dst, indices []uint32) []uint32 {
 	clear(seen)
 	// A small dictionary is soon all seen, and the other indices add nothing.
 	for block := range slices.Chunk(indices, 512+8*d.n) {
-		for _, i := range block {
-			seen[i] = 1
-		}
+		vector.Mark(seen, block)
 		if bytes.IndexByte(seen, 0) < 0 {
 			break
 		}

@@ -64,8 +64,8 @@ func conversionOf(dt arrow.DataType, leaf *format.Node) conversion {
 	return nil
 }
 
-func toInt32[T integer](dst, src []byte) error {
-	widen(cast.Slice[int32](dst), cast.Slice[T](src))
+func toInt32[T int8 | int16 | uint8 | uint16](dst, src []byte) error {
+	vector.Convert(cast.Slice[int32](dst), cast.Slice[T](src))
 	return nil
 }
 

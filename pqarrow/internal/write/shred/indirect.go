@@ -17,7 +17,7 @@ import (
 func (s *Shredder) followIndices(data arrow.ArrayData, dt *arrow.DictionaryType) error {
 	indices, err := s.selectedIndices(data, dt)
 	if err == nil {
-		widen(s.rows.setList(len(indices)), indices)
+		vector.Convert(s.rows.setList(len(indices)), indices)
 	}
 	return err
 }
@@ -30,11 +30,11 @@ func (s *Shredder) keepIndices(data arrow.ArrayData, dt *arrow.DictionaryType, c
 	}
 	entries := data.Dictionary()
 	if validity(entries) != nil {
-		widen(s.rows.setList(len(indices)), indices)
+		vector.Convert(s.rows.setList(len(indices)), indices)
 		s.rows.shift(entries.Offset())
 		err = s.dropNulls(entries, c.Leaf)
 		s.rows.shift(-entries.Offset())
-		indices = widen(sized(&s.indices, s.rows.n), s.rows.rows())
+		indices = vector.Convert(sized(&s.indices, s.rows.n), s.rows.rows())
 	}
 	size := int64(len(indices)) * int64(c.Leaf.Width())
 	switch {
@@ -60,14 +60,14 @@ func (s *Shredder) selectedIndices(data arrow.ArrayData, dt *arrow.DictionaryTyp
 	)
 	switch width {
 	case 1:
-		indices = widen(sized(&s.indices, s.rows.n), raw)
+		indices = vector.Convert(sized(&s.indices, s.rows.n), raw)
 	case 2:
-		indices = widen(sized(&s.indices, s.rows.n), cast.Slice[uint16](raw))
+		indices = vector.Convert(sized(&s.indices, s.rows.n), cast.Slice[uint16](raw))
 	case 4:
 		indices = cast.Slice[uint32](raw)
 	default:
 		_, highest = vector.MinMax(cast.Slice[uint64](raw))
-		indices = widen(sized(&s.indices, s.rows.n), cast.Slice[uint64](raw))
+		indices = vector.Convert(sized(&s.indices, s.rows.n), cast.Slice[uint64](raw))
 	}
 	count := 0
 	if entries := arrays.Entries(data); entries != nil {
@@ -88,7 +88,7 @@ func (s *Shredder) Entries(c *Column, dictionary arrow.ArrayData, indices []uint
 		return nil, nil
 	}
 	s.piece.Rows, s.excess, s.allowsSpans = 1, 0, false // no budget applies
-	widen(s.rows.setList(len(indices)), indices)
+	vector.Convert(s.rows.setList(len(indices)), indices)
 	s.rows.shift(dictionary.Offset())
 	return s.values(c, dictionary)
 }
@@ -128,17 +128,4 @@ func findRuns[T int16 | int32 | int64](rows []int, runEnds arrow.ArrayData) {
 		}
 		rows[i] = run
 	}
-}
-
-type integer interface {
-	int | int8 | int16 | int32 | uint8 | uint16 | uint32 | uint64
-}
-
-// widen converts each integer, and returns dst.
-func widen[To, From integer](dst []To, src []From) []To {
-	dst = dst[:len(src)]
-	for i, value := range src {
-		dst[i] = To(value)
-	}
-	return dst
 }

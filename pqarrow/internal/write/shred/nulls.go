@@ -1,6 +1,8 @@
 package shred
 
 import (
+	"math/bits"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrays"
@@ -50,16 +52,16 @@ func (s *Shredder) lower(present []byte, from int, level uint8) {
 		}
 		return
 	}
-	def, highest, last := s.definitions(), s.maxDef, from+s.rows.n-1
-	for i, old := range def {
-		selected := 0
-		if old == highest {
-			selected = 1
+	def, size := s.definitions(), bitmap.Size(p.Levels)
+	selected, kept, own := sized(&s.selected, size), sized(&s.kept, size), sized(&s.aligned, size)
+	bitmap.AtLeast(selected, def, s.maxDef)
+	bitmap.Copy(own, 0, present, from, s.rows.n)
+	bitmap.Deposit(kept, 0, own, selected, 0, p.Levels)
+	bitmap.AndNot(selected, kept)
+	for at := 0; at < len(def); at += 64 {
+		for word := bitmap.Word(selected, at, min(64, len(def)-at)); word != 0; word &= word - 1 {
+			def[at+bits.TrailingZeros64(word)] = level
 		}
-		if selected&^bit(present, min(from, last)) != 0 {
-			old = level
-		}
-		def[i], from = old, from+selected
 	}
 }
 

@@ -61,12 +61,13 @@ type Shredder struct {
 	excess      int // if not 0, the size that passed the budget
 
 	// Each pair of buffers is written in turn, one from the other.
-	rep, def         [2][]uint8
-	starts, lengths  []int
-	present, defined []byte
-	gathered, plain  []byte
-	indices          []uint32
-	spans            []vector.Span
+	rep, def                [2][]uint8
+	starts, lengths         []int
+	present, defined        []byte
+	gathered, plain         []byte
+	selected, kept, aligned []byte // bitmaps, for lower
+	indices                 []uint32
+	spans                   []vector.Span
 }
 
 // Shred returns the next rows of a leaf.
