@@ -2,21 +2,24 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/klauspost/compress/s2"
 
 	"github.com/chevron/chevron/codecs"
 	"github.com/chevron/chevron/pages"
+	"github.com/chevron/chevron/pqarrow"
 )
 
 // snappy times Chevron's decoder beside klauspost's, on one thread, over all pages of a file.
 func (s *suite) snappy() error {
 	t := newTable("Snappy", "file", "chevron", "klauspost", "gain")
 	defer t.print()
-	return s.eachFile([]string{"orders", "events", "web", "orders_duckdb", "int96"}, func(name, path string) error {
+	timeFile := func(name, path string) error {
 		blocks, err := storedPages(path)
 		if err != nil {
 			return err
@@ -38,6 +41,22 @@ func (s *suite) snappy() error {
 			t.add(name, number(millis[0]), number(millis[1]), times(millis[1]/millis[0]))
 		}
 		return err
+	}
+	if err := s.eachFile([]string{"orders", "events", "web", "orders_duckdb", "int96"}, timeFile); err != nil {
+		return err
+	}
+	// Chevron compresses with klauspost's encoder, whose copies reach further back than Google's.
+	return s.eachFile([]string{"orders"}, func(name, path string) error {
+		table, err := pqarrow.ReadFile(context.Background(), path, &declared)
+		if err != nil {
+			return err
+		}
+		defer table.Release()
+		own := filepath.Join(s.scratch, "own.parquet")
+		if err := pqarrow.WriteFile(context.Background(), own, table, nil); err != nil {
+			return err
+		}
+		return timeFile(name+", by Chevron", own)
 	})
 }
 

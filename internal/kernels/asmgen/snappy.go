@@ -16,7 +16,7 @@ const (
 	// stretch is how many bytes are parsed at a time.
 	stretch = 512
 	// unusualBit, in a size, marks a copy that overlaps itself. With an offset of 0 it marks
-	// a long literal, or an element that is left to Go.
+	// a long literal, a copy with an offset of four bytes, or a wrong one.
 	unusualBit = 7
 )
 
@@ -69,6 +69,12 @@ func snappyKernel() {
 		move(shortElement, at(source, 0), at(out, 0))
 		ADDQ(size, out)
 	}
+	moveLong := func() {
+		for k := 0; k < longElement; k += laneBytes {
+			move(laneBytes, at(source, k), at(out, k))
+		}
+		ADDQ(size, out)
+	}
 	step := func() { ADDQ(loadByte(tables.steps.Idx(i, 1)), i) }
 	goOn := func() {
 		CMPQ(i, last)
@@ -104,10 +110,7 @@ func snappyKernel() {
 	CMPQ(offset, U8(laneBytes))
 	JB(pattern)
 	mark(wide)
-	for k := 0; k < longElement; k += laneBytes {
-		move(laneBytes, at(source, k), at(out, k))
-	}
-	ADDQ(size, out)
+	moveLong()
 	step()
 	goOn()
 
@@ -118,6 +121,9 @@ func snappyKernel() {
 	goOn()
 
 	mark(literal)
+	distant := newLabel("distant")
+	TESTB(U8(3), indexed(in, i, 1))
+	JNZ(distant)
 	longLiteral(source, size, indexed(in, i, 1), done)
 	CMPQ(address(indexed(source, size, 1)), inLast)
 	JG(done)
@@ -134,6 +140,23 @@ func snappyKernel() {
 	SUBQ(in, i)
 	goOn()
 
+	// klauspost's encoder often reaches back over 64 KiB in text.
+	mark(distant)
+	TESTB(U8(1), indexed(in, i, 1))
+	JZ(done)
+	TESTB(U8(2), indexed(in, i, 1))
+	JZ(done)
+	MOVL(indexed(in, i, 1).Offset(1), offset.As32())
+	CMPQ(offset, U8(laneBytes))
+	JB(done)
+	MOVQ(out, source)
+	SUBQ(offset, source)
+	CMPQ(source, dst)
+	JL(done)
+	moveLong()
+	ADDQ(U8(5), i)
+	goOn()
+
 	mark(done)
 	SUBQ(dst, out)
 	ADDQ(i, in)
@@ -141,14 +164,11 @@ func snappyKernel() {
 	finish(out, in)
 }
 
-// longLiteral finds the bytes of a literal whose size follows its tag. It jumps to other at
-// any other element, and where Go's copy is the faster.
+// longLiteral finds the bytes of a literal whose size follows its tag. It jumps to other
+// where Go's copy is the faster.
 func longLiteral(source, size GPVirtual, element Mem, other LabelRef) {
 	const longest = 2 << 10
-	tag := loadByte(element)
-	TESTB(U8(3), tag.As8())
-	JNZ(other)
-	fieldBytes := tag
+	fieldBytes := loadByte(element)
 	SHRL(U8(2), fieldBytes.As32())
 	SUBL(U8(longestInTag-1), fieldBytes.As32())
 	LEAQ(element.Offset(1), source)

@@ -192,9 +192,9 @@ repeat10:
 	JMP     stretch1
 
 literal9:
+	TESTB   $0x03, (BX)(DI*1)
+	JNZ     distant11
 	MOVBQZX (BX)(DI*1), R10
-	TESTB   $0x03, R10
-	JNZ     done4
 	SHRL    $0x02, R10
 	SUBL    $0x3b, R10
 	LEAQ    1(BX)(DI*1), R11
@@ -215,12 +215,38 @@ literal9:
 	ADDQ    R9, DX
 	NEGQ    R9
 
-moves11:
+moves12:
 	VMOVDQU (DI)(R9*1), Y0
 	VMOVDQU Y0, (DX)(R9*1)
 	ADDQ    $0x00000020, R9
-	JL      moves11
+	JL      moves12
 	SUBQ    BX, DI
+	CMPQ    DI, R8
+	JLE     pair2
+	JMP     stretch1
+
+distant11:
+	TESTB   $0x01, (BX)(DI*1)
+	JZ      done4
+	TESTB   $0x02, (BX)(DI*1)
+	JZ      done4
+	MOVL    1(BX)(DI*1), R10
+	CMPQ    R10, $0x10
+	JB      done4
+	MOVQ    DX, R11
+	SUBQ    R10, R11
+	CMPQ    R11, AX
+	JL      done4
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (DX)
+	VMOVDQU 16(R11), X0
+	VMOVDQU X0, 16(DX)
+	VMOVDQU 32(R11), X0
+	VMOVDQU X0, 32(DX)
+	VMOVDQU 48(R11), X0
+	VMOVDQU X0, 48(DX)
+	ADDQ    R9, DX
+	ADDQ    $0x05, DI
 	CMPQ    DI, R8
 	JLE     pair2
 	JMP     stretch1

@@ -89,3 +89,27 @@ func TestTheStartOfABlockIsTheStartOfItsBytes(t *testing.T) {
 		}
 	})
 }
+
+// Leaving the kernel costs as much as dozens of elements, and klauspost's encoder writes many such copies.
+func TestTheKernelTakesCopiesFromOver64KiBBack(t *testing.T) {
+	guard.Run(t, &useAVX2, func(t *testing.T, a *guard.Arena) {
+		const before, copies, copyBytes = 100_000, 1000, 5
+		var src []byte
+		want := slices.Clone(guard.Random[byte](a, before))
+		for range copies {
+			offset, n := 1<<16+a.IntN(before-1<<16), 1+a.IntN(64)
+			src = binary.LittleEndian.AppendUint32(append(src, byte(n-1)<<2|3), uint32(offset))
+			want = append(want, want[len(want)-offset:][:n]...)
+		}
+		got := make([]byte, len(want))
+		copy(got, want[:before])
+		to, from := before, 0
+		if useAVX2 {
+			if to, from = decodeAVX2(got, src, to, from); from < (copies-20)*copyBytes {
+				t.Errorf("the kernel stopped after %d of %d copies", from/copyBytes, copies)
+			}
+		}
+		DecodeSome(got, src, to, from)
+		guard.Same(t, want, got)
+	})
+}
