@@ -8,6 +8,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/chevron/chevron/internal/arrowkit/arrowschema"
 	"github.com/chevron/chevron/pqarrow"
@@ -26,6 +27,9 @@ func TestDenseColumnsGetADictionaryWhereItPays(t *testing.T) {
 		{"no repeats in one page", int64sBy(100, counting), pqarrow.WriteOptions{}, []string{plain}},
 		{"unique text", stringsBy(5000, func(i int) string { return fmt.Sprint(i) }), pqarrow.WriteOptions{}, []string{plain}},
 		{"a little text", stringsBy(3, func(i int) string { return fmt.Sprint(i) }), pqarrow.WriteOptions{}, []string{dictionary, indices}},
+		{"few values in long lists", listsOf(1000, int64sBy(100_000, func(i int) int64 { return int64(i % 5000) })), pqarrow.WriteOptions{}, []string{dictionary, indices}},
+		{"no repeats in long lists", listsOf(1000, int64sBy(100_000, counting)), pqarrow.WriteOptions{}, []string{plain}},
+		{"on, in long lists", listsOf(1000, int64sBy(100_000, counting)), pqarrow.WriteOptions{Dictionary: pqarrow.On}, []string{dictionary, indices}},
 		{"on", int64sBy(100, counting), pqarrow.WriteOptions{Dictionary: pqarrow.On}, []string{dictionary, indices}},
 		{"off", int64sBy(100, func(int) int64 { return 1 }), pqarrow.WriteOptions{Dictionary: pqarrow.Off}, []string{plain}},
 		{
@@ -34,6 +38,24 @@ func TestDenseColumnsGetADictionaryWhereItPays(t *testing.T) {
 		},
 	} {
 		expectEqual(t, c.name, c.want, storeBatches(t, &c.options, batchOfArrays(c.values)).outline(0, 0))
+	}
+}
+
+func listsOf(size int, items arrow.Array) arrow.Array {
+	dt := arrow.FixedSizeListOf(int32(size), items.DataType())
+	return array.MakeFromData(array.NewData(dt, items.Len()/size, []*memory.Buffer{nil}, []arrow.ArrayData{items.Data()}, 0, 0))
+}
+
+// The writer looks at the start of a long first page to judge the dictionary.
+func TestLongListsKeepTheirValuesWhetherOrNotADictionaryPays(t *testing.T) {
+	for _, distinct := range []int{7, 5000, 1 << 30} {
+		for _, items := range []arrow.Array{
+			int64sBy(300_000, func(i int) int64 { return int64(i % distinct) }),
+			stringsBy(300_000, func(i int) string { return fmt.Sprint(i % distinct) }),
+		} {
+			p, batch := newTrip(t, 1), batchOfArrays(listsOf(100, items))
+			p.expectBack(encoded(t, nil, batch), p.readOptions(pqarrow.Declared), batch)
+		}
 	}
 }
 

@@ -32,7 +32,7 @@ func (d *dictionary) release() {
 	d.n, d.plain, d.packed = 0, nil, recycle(d.packed)
 }
 
-// appendIndices appends the indices of n PLAIN values, and adds the new ones.
+// appendIndices appends the indices of the first n PLAIN values, and adds the new ones.
 func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 	if n == 0 {
 		return dst
@@ -47,13 +47,13 @@ func (d *dictionary) appendIndices(dst []uint32, plain []byte, n int) []uint32 {
 			plain = plain[size:]
 		}
 	case d.width == 4:
-		d.words4.number(indices, cast.Slice[uint32](plain))
+		d.words4.number(indices, cast.Slice[uint32](plain)[:n])
 		d.n, d.plain = len(d.words4.keys), cast.Bytes(d.words4.keys)
 	case d.width == 8:
-		d.words8.number(indices, cast.Slice[uint64](plain))
+		d.words8.number(indices, cast.Slice[uint64](plain)[:n])
 		d.n, d.plain = len(d.words8.keys), cast.Bytes(d.words8.keys)
 	default:
-		words := d.pad(plain, n)
+		words := d.pad(plain[:n*d.width], n)
 		d.words8.number(indices, words)
 		recycle(words)
 		d.packed = reserve(d.packed, (len(d.words8.keys)-d.n)*d.width+8)

@@ -79,6 +79,11 @@ func (e *encoder) add(w *worker, piece *shred.Piece, from int) (int, error) {
 		// A large row starts a page. It is shredded again, as that may end the dictionary.
 		return from, e.endPage(w, false)
 	}
+	if e.indexer != nil && e.indexer.losesAtOnce(piece) {
+		if err := e.endDictionary(); err != nil {
+			return from, err
+		}
+	}
 	p.size += e.lastSize
 	// Values that fill a page by themselves are sealed from where they lie.
 	whole := e.indexer == nil && p.rows == 0 && (piece.Rows == e.column.PageRows || e.isFull())

@@ -116,9 +116,26 @@ func (x *indexer) loses(p *pageBuilder, last bool) bool {
 	case last && x.entries == 0:
 		return d.cost(p.values) > p.plainSize
 	}
-	// Values drawn from as many as the dictionary has room for would repeat about
-	// this often. With fewer repeats, it is going to overflow.
-	n, room := int64(x.values), int64(c.DictionaryBytes)*int64(d.n)/int64(len(d.plain))
+	return x.willOverflow(x.values)
+}
+
+// losesAtOnce judges a chunk's first piece by its start, if it is long, as those of lists are.
+// The values that it enters are the first that adding the piece would.
+func (x *indexer) losesAtOnce(piece *shred.Piece) bool {
+	const sample = 20_000
+	c := x.column
+	if x.values > 0 || x.pages > 0 || piece.Values < 2*sample || piece.Plain == nil || c.Declared != nil || c.Dictionary == UpToLimit {
+		return false
+	}
+	recycle(x.dictionary.appendIndices(nil, piece.Plain, sample))
+	return x.willOverflow(sample)
+}
+
+// willOverflow judges by so many values. Drawn from as many as the dictionary has room for,
+// they would repeat about as often as expected here.
+func (x *indexer) willOverflow(values int) bool {
+	d := &x.dictionary
+	n, room := int64(values), int64(x.column.DictionaryBytes)*int64(d.n)/int64(len(d.plain))
 	if n > room {
 		return false
 	}

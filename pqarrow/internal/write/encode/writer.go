@@ -102,17 +102,19 @@ func (g *rowGroup) added() (bytes int64) {
 	return bytes
 }
 
-// schedule returns a group's leaves, heaviest first, so that the last tasks are short.
-func (w *Writer) schedule(g *rowGroup) []int {
-	leaves := make([]int, len(w.columns))
-	for i := range leaves {
-		leaves[i] = i
+// schedule returns a group's leaves in the order to encode them. That is the file's, so that
+// the sink can work meanwhile, but a heavy leaf starts early enough to end with the others.
+func (c *call) schedule(g *rowGroup) []int {
+	leaves, starts := make([]int, len(c.columns)), make([]int64, len(c.columns))
+	var total int64
+	for i, column := range c.columns {
+		leaves[i], starts[i] = i, total
+		total += g.weights[column.Field]
 	}
-	if g.work() >= bytesPerThread {
-		slices.SortStableFunc(leaves, func(a, b int) int {
-			return cmp.Compare(g.weights[w.columns[b].Field], g.weights[w.columns[a].Field])
-		})
+	for i, column := range c.columns {
+		starts[i] = min(starts[i], total-int64(c.threads)*g.weights[column.Field])
 	}
+	slices.SortStableFunc(leaves, func(a, b int) int { return cmp.Compare(starts[a], starts[b]) })
 	return leaves
 }
 

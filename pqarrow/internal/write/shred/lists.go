@@ -74,22 +74,27 @@ func (s *Shredder) spreadLevels(levels int, anyEmpty bool, items *format.Node) {
 		}
 	} else {
 		def := filled(&s.def[1], levels, s.maxDef)
-		at, lengths, highest, emptyLevel := 0, s.lengths, s.maxDef, items.MaxDef-1
-		for i, level := range s.definitions() {
-			length := 1
-			if level == highest {
-				if length, lengths = lengths[0], lengths[1:]; length == 0 {
-					level = emptyLevel
-				}
-			}
-			rep[at], def[at] = p.Rep[i], level
-			at += max(length, 1)
-		}
+		spreadBoth(rep, def, p.Rep, s.definitions(), s.lengths, s.maxDef, items.MaxDef-1)
 		p.Def, s.def[0], s.def[1] = def, s.def[1], s.def[0]
 	}
 	p.Rep, s.rep[0], s.rep[1] = rep, s.rep[1], s.rep[0]
 	p.Levels = levels
 }
+
+// spreadBoth writes the first levels of each list. It has no branches, as nulls and empty
+// lists come in no pattern.
+func spreadBoth(rep, def, oldRep, oldDef []uint8, lengths []int, highest, emptyLevel uint8) {
+	at, list, last := 0, 0, len(lengths)-1
+	for i, level := range oldDef {
+		isList := isZero(int(level ^ highest))
+		length := lengths[min(list, last)] & -isList
+		rep[at], def[at] = oldRep[i], level-(highest-emptyLevel)&uint8(-(isList&isZero(length)))
+		at, list = at+length+isZero(length), list+isList
+	}
+}
+
+// isZero returns 1 for 0, and 0 for a greater number.
+func isZero(n int) int { return int(uint64(n-1) >> 63) }
 
 // selectItems selects the items of the measured lists.
 func (s *Shredder) selectItems(total int) {
