@@ -1,28 +1,17 @@
 package uncleared
 
-import (
-	"unsafe"
-
-	"golang.org/x/sys/unix"
-)
-
-const hugePage = 2 << 20
+import "golang.org/x/sys/unix"
 
 // prefault asks for a new buffer's memory in one call, which costs half of what a fault
-// for each page does, and in huge pages where the system offers them on request, which
-// costs a fifth of that. It is only advice, so errors do not matter.
+// for each page does. It is only advice, so an error does not matter.
+//
+// It does not ask for huge pages. A virtual machine may have handed just those back to its
+// host, and a read then takes several times as long.
 func prefault(b []byte) {
 	const worthwhile = 128 << 10
-	if len(b) < worthwhile || isResident(b) {
-		return
+	if len(b) >= worthwhile && !isResident(b) {
+		_ = unix.Madvise(b, unix.MADV_POPULATE_WRITE)
 	}
-	if len(b) >= hugePage/2 {
-		// Go maps its heap in whole huge pages, so those around the buffer are the heap's too.
-		start := uintptr(unsafe.Pointer(unsafe.SliceData(b)))
-		from, to := start&^(hugePage-1), (start+uintptr(len(b))+hugePage-1)&^(hugePage-1)
-		_, _, _ = unix.Syscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
-	}
-	_ = unix.Madvise(b, unix.MADV_POPULATE_WRITE)
 }
 
 // isResident reports whether the heap is using a buffer's memory again, going by whether
