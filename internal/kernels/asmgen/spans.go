@@ -99,7 +99,7 @@ func hold(size int, from Mem) (store func(to Mem)) {
 			second(to.Offset(size / 2))
 		}
 	}
-	register, instruction := XMM(), op2(VMOVDQU)
+	register, instruction := XMM(), VMOVDQU
 	if size == vectorBytes {
 		register = YMM()
 	} else if size < laneBytes {
